@@ -1,0 +1,109 @@
+//! "In the row of 'Bob'", "in the Billing section": narrowing a target or a check to part of the page.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Control, Region};
+use crate::text::{fold, has_words};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Scope {
+    pub kind: ScopeKind,
+    /// Empty for "the dialog".
+    pub name: String,
+}
+
+crate::texts!(Scope { name; kind });
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ScopeKind {
+    Any,
+    Row,
+    Section,
+    Dialog,
+    Form,
+    Table,
+    List,
+    Navigation,
+}
+
+impl ScopeKind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Any => "region",
+            Self::Row => "row",
+            Self::Section => "section",
+            Self::Dialog => "dialog",
+            Self::Form => "form",
+            Self::Table => "table",
+            Self::List => "list",
+            Self::Navigation => "navigation",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    AmongWords,
+    Exact,
+}
+
+impl Scope {
+    /// The regions that fit best. A row that says exactly "Bob" rules out the row of "Bob Smith".
+    pub fn regions<'a>(&self, regions: &'a [Region]) -> Vec<&'a Region> {
+        let best = self.best_fit(regions);
+        regions.iter().filter(|region| best.is_some() && self.fit(&region.role, &region.names) == best).collect()
+    }
+
+    /// The controls that are in a best-fitting region, even if that leaves none.
+    pub fn controls<'a>(&self, controls: Vec<&'a Control>, regions: &[Region]) -> Vec<&'a Control> {
+        let fit_of = |control: &Control| {
+            let groups = control
+                .groups
+                .iter()
+                .chain(&control.outer_groups)
+                .map(|group| self.fit(&group.role, std::slice::from_ref(&group.name)));
+            groups.chain([self.fit("row", &control.row)]).max().flatten()
+        };
+        let best = controls.iter().map(|control| fit_of(control)).chain([self.best_fit(regions)]).max().flatten();
+        controls.into_iter().filter(|control| best.is_some() && fit_of(control) == best).collect()
+    }
+
+    fn best_fit(&self, regions: &[Region]) -> Option<Fit> {
+        regions.iter().filter_map(|region| self.fit(&region.role, &region.names)).max()
+    }
+
+    fn fit(&self, role: &str, names: &[String]) -> Option<Fit> {
+        let wanted = fold(&self.name);
+        let right_kind = match self.kind {
+            ScopeKind::Any => true,
+            ScopeKind::Row => role == "row",
+            // Most forms, tables and lists have no name but the heading above them.
+            _ if !wanted.is_empty() => role != "row",
+            kind => role == kind.noun(),
+        };
+        if !right_kind {
+            return None;
+        }
+        if wanted.is_empty() || (self.kind == ScopeKind::Any && role == wanted) {
+            return Some(Fit::Exact);
+        }
+        let names: Vec<_> = names.iter().map(|name| fold(name)).collect();
+        if names.iter().any(|name| name.trim_end_matches(':') == wanted) {
+            return Some(Fit::Exact);
+        }
+        has_words(&names.join(" "), &wanted).then_some(Fit::AmongWords)
+    }
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.kind {
+            kind if self.name.is_empty() => write!(f, "the {}", kind.noun()),
+            ScopeKind::Row => write!(f, "the row of '{}'", self.name),
+            kind => write!(f, "the {} '{}'", kind.noun(), self.name),
+        }
+    }
+}

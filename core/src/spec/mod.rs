@@ -1,0 +1,158 @@
+//! Reading a Markdown spec into a plan.
+
+mod markdown;
+#[cfg(test)]
+mod tests;
+
+use std::sync::LazyLock;
+
+use markdown::{Document, Kind, Line};
+use regex::Regex;
+
+use crate::event::PlanLoaded;
+use crate::text::{clip, fold, one_line, quoted};
+use crate::{Error, Result};
+
+pub const MAX_SPEC_BYTES: u64 = 1 << 20;
+pub const MAX_STEPS: usize = 1000;
+
+const NOTE_SECTIONS: [&str; 5] = ["Goal", "Fixtures", "Evidence", "Guidance", "Walkthrough"];
+const STEPS_HINT: &str =
+    "put a numbered list under a '## Steps' heading, such as: 1. Click Save. Check that the page shows 'Saved'.";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spec {
+    /// The page to start on.
+    pub url: Option<String>,
+    pub plan: PlanLoaded,
+}
+
+impl Spec {
+    pub fn parse(source: &str) -> Result<Self> {
+        let document = Document::parse(source);
+        let sections = |name: &'static str| {
+            let named = document.headings().filter(move |(_, heading)| is_named(heading, name));
+            named.map(|(level, heading)| document.under(level, heading))
+        };
+
+        let mut steps = Vec::new();
+        let mut read_up_to = 0;
+        for section in sections("Steps") {
+            // A "Steps" heading inside another has been read with it.
+            if section.last().is_some_and(|last| last.number > read_up_to) {
+                steps.extend(list_items(section, true)?);
+                read_up_to = section[section.len() - 1].number;
+            }
+        }
+        if steps.is_empty() {
+            return Err(Error::refused(why_no_steps(&document, sections("Steps").next().is_some()), STEPS_HINT));
+        }
+
+        let notes = NOTE_SECTIONS.iter().filter_map(|name| {
+            let lines: Vec<_> = sections(name).flatten().map(|line| line.text.as_str()).collect();
+            Some(one_line(&lines.join(" "))).filter(|text| !text.is_empty()).map(|text| format!("{name}: {text}"))
+        });
+        let id = document.setting("id");
+        let heading = document.headings().find(|(level, heading)| *level == 1 && !is_named(heading, "Steps"));
+        let title = heading.map(|(_, heading)| heading.text.clone()).or(id.clone()).unwrap_or("Test".to_owned());
+        let spec_id = id.or_else(|| id_in(&title));
+        let plan = PlanLoaded { title, spec_id, source: None, steps: within_limit(steps)?, notes: notes.collect() };
+        Ok(Self { url: document.setting("url"), plan })
+    }
+}
+
+/// A plan from steps given one by one, followed by the lists of any Markdown, or of one section of it.
+pub fn plan_from(title: Option<String>, given: &[String], source: &str, section: Option<&str>) -> Result<PlanLoaded> {
+    let document = Document::parse(source);
+    let (heading, lines) = match section {
+        None => (document.headings().next().map(|(_, heading)| heading), &document.lines[..]),
+        Some(section) => {
+            let wanted = fold(section);
+            let begins = |(_, heading): &(usize, &Line)| {
+                crate::text::occurrences(&fold(&heading.text), &wanted).next() == Some(0)
+            };
+            let (level, heading) = document.headings().find(begins).ok_or_else(|| {
+                let message = format!("no heading begins with {}{}", quoted(section), list_headings(&document));
+                Error::refused(message, "give --section the start of one of the file's headings")
+            })?;
+            (Some(heading), document.under(level, heading))
+        }
+    };
+    let given = given.iter().map(|step| step.trim().to_owned()).filter(|step| !step.is_empty());
+    let steps: Vec<_> = given.chain(list_items(lines, false)?).collect();
+    if steps.is_empty() {
+        return Err(Error::refused(
+            "the plan has no steps",
+            "give --step TEXT, or a --file with a numbered or bulleted list",
+        ));
+    }
+    let title = title.or(heading.map(|heading| heading.text.clone())).unwrap_or("Test".to_owned());
+    Ok(PlanLoaded { spec_id: id_in(&title), title, source: None, steps: within_limit(steps)?, notes: Vec::new() })
+}
+
+fn is_named(heading: &Line, name: &str) -> bool {
+    let text = fold(&heading.text);
+    let text = text.trim_end_matches(':');
+    text.strip_prefix("test ").unwrap_or(text).eq_ignore_ascii_case(name)
+}
+
+/// With `keep_all`, no words are dropped: a stray line joins the step above, where an engine will have to account for it.
+fn list_items(lines: &[Line], keep_all: bool) -> Result<Vec<String>> {
+    let mut items: Vec<String> = Vec::new();
+    let mut open_indent = None;
+    let mut follows_item = false;
+    for line in lines {
+        let is_inside = open_indent.is_some_and(|indent| line.indent > indent + usize::from(line.kind == Kind::Item));
+        let joins = is_inside || keep_all || (follows_item && line.kind == Kind::Prose);
+        match (line.kind, items.last_mut()) {
+            (Kind::Blank, _) => {}
+            (Kind::Heading(_), _) => open_indent = None,
+            (Kind::Item, _) if !is_inside => {
+                // Right-aligned numbers differ by one column, which is not nesting.
+                open_indent = Some(line.indent);
+                items.push(line.text.clone());
+            }
+            (Kind::Prose, _) if !is_inside && !follows_item && line.text.trim_end_matches('*').ends_with(':') => {}
+            (Kind::Code, Some(item)) if joins => *item += &format!(" `{}`", line.text),
+            (Kind::Item, Some(item)) if !item.ends_with(['.', ':', ';', ',']) => *item += &format!(". {}", line.text),
+            (_, Some(item)) if joins => *item += &format!(" {}", line.text),
+            (_, None) if keep_all && lines.iter().any(|line| line.kind == Kind::Item) => {
+                let message =
+                    format!("line {} is under Steps but is not a step: {}", line.number, quoted(&clip(&line.text, 80)));
+                return Err(Error::refused(message, "number it, or move it to a section such as '## Goal'"));
+            }
+            _ => open_indent = None,
+        }
+        follows_item = open_indent.is_some() && line.kind != Kind::Blank;
+    }
+    Ok(items)
+}
+
+fn within_limit(steps: Vec<String>) -> Result<Vec<String>> {
+    if steps.len() > MAX_STEPS {
+        let message = format!("there are {} steps, and the limit is {MAX_STEPS}", steps.len());
+        return Err(Error::refused(message, "split it into several specs"));
+    }
+    Ok(steps)
+}
+
+fn id_in(title: &str) -> Option<String> {
+    static ID: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("^[A-Za-z][A-Za-z0-9]*-[0-9]+[A-Za-z0-9]*").expect("a valid pattern"));
+    ID.find(title).map(|id| id.as_str().to_owned())
+}
+
+fn why_no_steps(document: &Document, has_section: bool) -> String {
+    if has_section {
+        "the spec has no steps: its Steps section has no numbered or bulleted line".to_owned()
+    } else if document.lines.is_empty() {
+        "the spec has no steps: the file is empty".to_owned()
+    } else {
+        format!("the spec has no steps: it has no '## Steps' heading{}", list_headings(document))
+    }
+}
+
+fn list_headings(document: &Document) -> String {
+    let headings: Vec<_> = document.headings().take(12).map(|(_, line)| quoted(&clip(&line.text, 40))).collect();
+    if headings.is_empty() { String::new() } else { format!(" (it has {})", headings.join(", ")) }
+}

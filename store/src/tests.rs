@@ -1,0 +1,178 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::segment::{HEADER_BYTES, Segment};
+use crate::*;
+
+fn draft(text: &str) -> Draft {
+    Draft { time_ms: 7, stream: "s".into(), kind: "note".into(), version: 1, payload: text.into() }
+}
+
+fn texts(log: &Log) -> Vec<String> {
+    let records = log.reader().range(1..=u64::MAX).unwrap();
+    records.into_iter().map(|record| String::from_utf8(record.payload.unwrap_or_default()).unwrap()).collect()
+}
+
+/// A log of the atomic appends `[a]` and `[b, c]`.
+struct Fixture {
+    home: tempfile::TempDir,
+    folder: PathBuf,
+    file: PathBuf,
+    bytes: Vec<u8>,
+    end_of_a: usize,
+}
+
+fn fixture() -> Fixture {
+    let home = tempfile::tempdir().unwrap();
+    let folder = home.path().join("log");
+    let (mut log, _) = Log::open(&folder).unwrap();
+    let file = last_segment(&folder);
+    log.append(vec![vec![draft("a")]]).unwrap();
+    let end_of_a = fs::read(&file).unwrap().len();
+    log.append(vec![vec![draft("b"), draft("c")]]).unwrap();
+    Fixture { bytes: fs::read(&file).unwrap(), home, folder, file, end_of_a }
+}
+
+fn last_segment(folder: &Path) -> PathBuf {
+    Segment::list(folder).unwrap().pop().unwrap().path
+}
+
+fn many_segments(folder: &Path) -> Vec<String> {
+    let (mut log, _) = Log::open(folder).unwrap();
+    log.segment_bytes = 500;
+    let written: Vec<_> = (0..40).map(|n| format!("event {n}")).collect();
+    for text in &written {
+        log.append(vec![vec![draft(text)]]).unwrap();
+    }
+    written
+}
+
+#[test]
+fn records_are_read_back_across_segments_after_a_reopen() {
+    let home = tempfile::tempdir().unwrap();
+    let written = many_segments(home.path());
+    let (log, torn) = Log::open(home.path()).unwrap();
+    assert!(torn.is_none());
+    assert_eq!(texts(&log), written);
+    let picked = log.reader().pick(&[2, 3, 39]).unwrap();
+    assert_eq!(picked.iter().map(|record| record.seq).collect::<Vec<_>>(), [2, 3, 39]);
+    let report = verify(home.path()).unwrap();
+    assert_eq!(report.records, 40);
+    assert!(report.segments > 5);
+}
+
+#[test]
+fn an_append_cut_at_any_byte_is_set_aside_whole() {
+    let log = fixture();
+    for cut in log.end_of_a + 1..log.bytes.len() {
+        fs::write(&log.file, &log.bytes[..cut]).unwrap();
+        let (mut reopened, torn) = Log::open(&log.folder).unwrap();
+        assert_eq!(fs::read(torn.unwrap().saved_to).unwrap(), log.bytes[log.end_of_a..cut]);
+        reopened.append(vec![vec![draft("d")]]).unwrap();
+        assert_eq!(texts(&reopened), ["a", "d"]);
+    }
+}
+
+#[test]
+fn a_tail_that_a_power_cut_left_as_zeros_is_torn() {
+    let log = fixture();
+    for written in log.end_of_a..log.bytes.len() - 8 {
+        let mut bytes = log.bytes.clone();
+        bytes[written..].fill(0);
+        fs::write(&log.file, bytes).unwrap();
+        let (reopened, torn) = Log::open(&log.folder).unwrap();
+        assert!(torn.is_some());
+        assert_eq!(texts(&reopened), ["a"]);
+    }
+}
+
+#[test]
+fn any_flipped_bit_is_reported_and_the_file_is_left_alone() {
+    let log = fixture();
+    for bit in 0..log.bytes.len() * 8 {
+        let mut bytes = log.bytes.clone();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        fs::write(&log.file, &bytes).unwrap();
+        assert!(verify(&log.folder).is_err(), "verify missed bit {bit}");
+        assert!(Log::open(&log.folder).is_err(), "open missed bit {bit}");
+        assert_eq!(fs::read(&log.file).unwrap(), bytes);
+    }
+}
+
+#[test]
+fn a_missing_segment_is_damage() {
+    let home = tempfile::tempdir().unwrap();
+    many_segments(home.path());
+    let missing = Segment::list(home.path()).unwrap().remove(2);
+    fs::remove_file(missing.path).unwrap();
+    let is_at_gap = |error| matches!(error, StoreError::Damaged(damage) if damage.seq == missing.first_seq);
+    assert!(is_at_gap(verify(home.path()).unwrap_err()));
+    assert!(is_at_gap(Log::open(home.path()).unwrap().0.reader().range(1..=40).unwrap_err()));
+}
+
+#[test]
+fn a_newer_format_is_refused_untouched() {
+    let mut log = fixture();
+    log.bytes[8] = 2;
+    fs::write(&log.file, &log.bytes).unwrap();
+    assert!(matches!(Log::open(&log.folder), Err(StoreError::NewerFormat { found: 2, .. })));
+    assert!(matches!(repair(&log.folder, &log.home.path().join("old")), Err(StoreError::NewerFormat { .. })));
+    assert_eq!(fs::read(&log.file).unwrap(), log.bytes);
+}
+
+#[test]
+fn erasure_removes_the_bytes_and_keeps_the_chain() {
+    let home = tempfile::tempdir().unwrap();
+    many_segments(home.path());
+    Log::open(home.path()).unwrap().0.erase(&[12, 40], 9).unwrap();
+    for segment in Segment::list(home.path()).unwrap() {
+        let text = String::from_utf8_lossy(&segment.read().unwrap()).into_owned();
+        assert!(!text.contains("event 11") && !text.contains("event 39"));
+    }
+    assert_eq!(verify(home.path()).unwrap().erased, 2);
+    assert_eq!(texts(&Log::open(home.path()).unwrap().0)[10..13], ["event 10", "", "event 12"]);
+}
+
+#[test]
+fn an_interrupted_erasure_is_finished_on_opening() {
+    let log = fixture();
+    Log::open(&log.folder).unwrap().0.erase(&[2], 9).unwrap();
+    let mut bytes = fs::read(&log.file).unwrap();
+    bytes[..log.bytes.len()].copy_from_slice(&log.bytes);
+    fs::write(&log.file, bytes).unwrap();
+    assert_eq!(texts(&Log::open(&log.folder).unwrap().0)[..3], ["a", "", "c"]);
+}
+
+#[test]
+fn a_blank_payload_with_no_erasure_is_damage() {
+    let log = fixture();
+    Log::open(&log.folder).unwrap().0.erase(&[2], 9).unwrap();
+    let erased = fs::read(&log.file).unwrap();
+    fs::write(&log.file, &erased[..log.bytes.len()]).unwrap();
+    assert!(matches!(verify(&log.folder), Err(StoreError::Damaged(Damage { seq: 2, .. }))));
+}
+
+#[test]
+fn repair_loses_only_the_record_that_was_hit() {
+    for offset in HEADER_BYTES..fixture().end_of_a {
+        let mut log = fixture();
+        let offset = offset.min(log.end_of_a - 1);
+        log.bytes[offset] ^= 4;
+        fs::write(&log.file, &log.bytes).unwrap();
+        let kept = log.home.path().join("old");
+        assert_eq!(repair(&log.folder, &kept).unwrap().lost, [1], "offset {offset}");
+        assert_eq!(texts(&Log::open(&log.folder).unwrap().0), ["{}", "b", "c"]);
+        assert_eq!(fs::read(last_segment(&kept)).unwrap(), log.bytes);
+    }
+}
+
+#[test]
+fn a_blob_is_checked_when_it_is_read() {
+    let home = tempfile::tempdir().unwrap();
+    let blobs = Blobs::new(home.path());
+    let hash = blobs.put(b"frame").unwrap();
+    assert_eq!(blobs.get(&hash).unwrap(), b"frame");
+    fs::write(home.path().join(&hash), b"other").unwrap();
+    assert!(blobs.get(&hash).is_err());
+    assert!(blobs.get("../log").is_err());
+}
