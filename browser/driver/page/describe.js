@@ -1,0 +1,130 @@
+// @ts-check
+// One control, in the shape of `reverie_core::page::Control`. Fields at their default are left out.
+
+/**
+ * @param {Element} element
+ * @param {string} attribute
+ */
+function ariaState(element, attribute) {
+  const state = element.getAttribute(attribute);
+  return state === null ? undefined : state === "true";
+}
+
+/**
+ * What a person can change about a control.
+ * @param {Scene} scene
+ * @param {Entry} entry
+ */
+function stateOf(scene, { element, role, start, end }) {
+  const input = element instanceof HTMLInputElement ? element : null;
+  const isNativeToggle = input?.type === "checkbox" || input?.type === "radio";
+  const isPassword = input?.type === "password";
+  const toggled = TOGGLE_ROLES.has(role)
+    ? (ariaState(element, "aria-checked") ?? false)
+    : ariaState(element, "aria-pressed");
+  const details = element.localName === "summary" ? element.closest("details") : null;
+  const shownValue = role === "combobox" ? tidy(plainText(scene, start, end)) : undefined;
+  return {
+    value: isPassword ? undefined : (currentValue(element) ?? shownValue),
+    hasPassword: (isPassword && input.value !== "") || undefined,
+    checked: isNativeToggle ? input.checked : toggled,
+    selected: ariaState(element, "aria-selected"),
+    expanded: details?.open ?? ariaState(element, "aria-expanded"),
+    disabled: isDisabled(element) || undefined,
+    readonly: isReadOnly(element) || undefined,
+    invalid: ariaState(element, "aria-invalid") || element.matches(":user-invalid") || undefined,
+  };
+}
+
+/**
+ * @param {Element} element
+ * @returns {string | undefined}
+ */
+function currentValue(element) {
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
+  if (element instanceof HTMLInputElement && element.files)
+    return [...element.files].map((file) => file.name).join(", ");
+  if (isTextInput(element) || element.matches("input[type=radio],input[type=checkbox]")) {
+    return /** @type {HTMLInputElement} */ (element).value;
+  }
+  if (isEditingHost(element)) return /** @type {HTMLElement} */ (element).innerText.replace(/\n$/, "");
+  return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Entry} entry
+ */
+function aliasesOf(scene, { element, name, start, end }) {
+  const labels = element.localName === "a" ? [] : labelsOf(element).map((label) => contentOf(label, element));
+  const shown = end - start <= MAX_CLICKABLE_PIECES ? plainText(scene, start, end) : "";
+  const wordings = [shown, placeholderOf(element), element.getAttribute("title") ?? "", ...labels].map(tidy);
+  return [...new Set(wordings)].filter((wording) => wording && wording !== name && wording.length <= MAX_NAME);
+}
+
+/** @param {Element} element */
+function hintsOf(element) {
+  const testId = ["data-testid", "data-test-id", "data-test", "data-cy"]
+    .map((name) => element.getAttribute(name))
+    .find(Boolean);
+  return {
+    field: element.getAttribute("name") || undefined,
+    elementId: element.getAttribute("id") || undefined,
+    testId: testId || undefined,
+  };
+}
+
+/**
+ * Menus and lists of options are often drawn outside the dialog that opened them.
+ * @param {Scene} scene
+ * @param {Entry} entry
+ */
+function isInModal(scene, { groups, role, element }) {
+  const inside = element === scene.modal || groups.some((group) => group.element === scene.modal);
+  return scene.modal !== null && (inside || role === "option" || role.startsWith("menuitem"));
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Entry} entry
+ */
+function describe(scene, entry) {
+  const { element, role, name, groups } = entry;
+  const row = PASSIVE_ROLES.has(role) ? undefined : rowOfEntry(scene, entry);
+  const inModal = isInModal(scene, entry);
+  return {
+    handle: { node: numberOf(element) },
+    role,
+    name,
+    aliases: aliasesOf(scene, entry),
+    ...hintsOf(element),
+    ...stateOf(scene, entry),
+    inputType: element instanceof HTMLInputElement && (role !== "button" || element.files) ? element.type : undefined,
+    href: element instanceof HTMLAnchorElement ? element.href : undefined,
+    options:
+      element instanceof HTMLSelectElement ? [...element.options].map((option) => tidy(option.label)) : undefined,
+    editable: isEditable(element) || undefined,
+    offscreen: !overlaps(element.getBoundingClientRect(), viewportReach()) || undefined,
+    inModal: inModal || undefined,
+    behindModal: (scene.modal !== null && !inModal) || undefined,
+    hasTwins: entry.twins,
+    row: row?.cells,
+    inTable: row?.element.matches("tr,[role=row]") || undefined,
+    groups: groups.filter((group) => group.element !== element).map(({ role, name }) => ({ role, name })),
+  };
+}
+
+/**
+ * An entry for any element, even one that the walk did not list.
+ * @param {Scene} scene
+ * @param {Element} element
+ * @returns {Entry & {hidden?: boolean}}
+ */
+function entryFor(scene, element) {
+  const listed = scene.entries.find((entry) => entry.element === element);
+  if (listed) return listed;
+  const role = roleOf(element) ?? element.localName;
+  const groups = scene.groups.filter((group) => !group.level && group.element.contains(element)).reverse();
+  return { element, role, name: nameOf(element, role), groups, start: 0, end: 0, hidden: !isShown(element) };
+}

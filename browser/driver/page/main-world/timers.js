@@ -1,0 +1,71 @@
+// @ts-check
+// The only script in the page's own world. It notes short timers, so that the driver can wait for the ones an
+// action started and for nothing else. It speaks to the isolated world through two events.
+(() => {
+  /** A callback that has fired this often with no action in between is a ticker. */
+  const TICKS = 3;
+  const LONGEST_MS = 3000;
+  const FRAME_MS = 16;
+
+  // Pages replace built-ins, so everything that is needed later is taken now.
+  const { apply } = Reflect;
+  const sourceOf = Function.prototype.toString;
+  const now = performance.now.bind(performance);
+  const { create } = Object;
+  const blank = () => create(null);
+
+  /** @type {Record<string, number>} The delay of each timer that is being waited for. */
+  let pending = blank();
+  /** @type {Record<string, {count: number, last: number}>} */
+  let firings = blank();
+
+  /**
+   * @param {"setTimeout" | "requestAnimationFrame"} start
+   * @param {"clearTimeout" | "cancelAnimationFrame"} cancel
+   */
+  const track = (start, cancel) => {
+    const scope = /** @type {Record<string, Function>} */ (/** @type {unknown} */ (window));
+    scope[start] = new Proxy(scope[start], {
+      apply(original, self, args) {
+        const callback = args[0];
+        const delay = start === "setTimeout" ? +args[1] || 0 : FRAME_MS;
+        if (typeof callback !== "function" || delay > LONGEST_MS) return apply(original, self, args);
+        const source = apply(sourceOf, callback, []);
+        const seen = (firings[`${delay} ${source.length} ${source.slice(0, 60)}`] ??= { count: 0, last: 0 });
+        if (now() - seen.last > delay * 2 + 1000) seen.count = 0;
+        /**
+         * @this {unknown}
+         * @param {unknown[]} passed
+         */
+        args[0] = function (...passed) {
+          delete pending[start + id];
+          seen.count++;
+          seen.last = now();
+          return apply(callback, this, passed);
+        };
+        const id = apply(original, self, args);
+        if (seen.count < TICKS) pending[start + id] = delay;
+        return id;
+      },
+    });
+    scope[cancel] = new Proxy(scope[cancel], {
+      apply(original, self, args) {
+        delete pending[start + args[0]];
+        return apply(original, self, args);
+      },
+    });
+  };
+  track("setTimeout", "clearTimeout");
+  track("requestAnimationFrame", "cancelAnimationFrame");
+
+  addEventListener("reverie:begin", () => {
+    const earlier = firings;
+    pending = blank();
+    firings = blank();
+    for (const key in earlier) if (earlier[key].count >= TICKS) firings[key] = earlier[key];
+  });
+  addEventListener("reverie:timers", (event) => {
+    const longest = /** @type {CustomEvent<number>} */ (event).detail;
+    for (const id in pending) if (pending[id] <= longest) event.preventDefault();
+  });
+})();

@@ -1,0 +1,115 @@
+// @ts-check
+// What an element is: its role, and whether it takes text.
+
+/** @param {string} words */
+const setOf = (words) => new Set(words.split(" "));
+
+const CONTROL_ROLES = setOf(
+  "button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option treeitem " +
+    "textbox searchbox combobox listbox slider spinbutton",
+);
+const PASSIVE_ROLES = setOf("heading alert status dialog");
+const GROUP_ROLES = setOf(
+  "dialog form table list navigation main banner contentinfo complementary region group search tabpanel menu toolbar",
+);
+const TOGGLE_ROLES = setOf("checkbox radio switch menuitemcheckbox menuitemradio");
+/** Their values are picked in a widget, so they are set and not typed. */
+const PICKED_TYPES = setOf("date time datetime-local month week color range");
+
+/** @param {Record<string, string>} tagsByRole */
+const roleTable = (tagsByRole) =>
+  new Map(Object.entries(tagsByRole).flatMap(([role, keys]) => keys.split(" ").map((key) => [key, role])));
+
+const ROLE_OF_TAG = roleTable({
+  button: "button summary",
+  textbox: "textarea",
+  heading: "h1 h2 h3 h4 h5 h6",
+  status: "output",
+  dialog: "dialog",
+  form: "form",
+  table: "table",
+  list: "ul ol",
+  navigation: "nav",
+  main: "main",
+  complementary: "aside",
+  region: "section",
+  group: "fieldset",
+  search: "search",
+});
+const ROLE_OF_INPUT = roleTable({
+  button: "button submit reset image file",
+  checkbox: "checkbox",
+  radio: "radio",
+  slider: "range",
+  spinbutton: "number",
+  searchbox: "search",
+});
+const SAME_ROLE = roleTable({ dialog: "alertdialog", table: "grid treegrid", group: "radiogroup", status: "log" });
+
+/**
+ * @param {Element} element
+ * @returns {string | undefined}
+ */
+function roleOf(element) {
+  const tag = element.localName;
+  const stated = element.getAttribute("role")?.trim().toLowerCase().split(" ")[0];
+  if (stated) {
+    const role = SAME_ROLE.get(stated) ?? stated;
+    if (CONTROL_ROLES.has(role) || PASSIVE_ROLES.has(role) || GROUP_ROLES.has(role)) return role;
+  }
+  switch (tag) {
+    case "a":
+      return element.hasAttribute("href") ? "link" : undefined;
+    case "input":
+      return ROLE_OF_INPUT.get(/** @type {HTMLInputElement} */ (element).type) ?? "textbox";
+    case "select": {
+      const select = /** @type {HTMLSelectElement} */ (element);
+      return select.multiple || select.size > 1 ? "listbox" : "combobox";
+    }
+    case "header":
+    case "footer":
+      if (element.closest("main,article,section,dialog,aside")) return undefined;
+      return tag === "header" ? "banner" : "contentinfo";
+  }
+  if (isEditingHost(element)) return "textbox";
+  return ROLE_OF_TAG.get(tag) ?? (element.hasAttribute("aria-live") ? "status" : undefined);
+}
+
+/** @param {Element} element */
+function isEditingHost(element) {
+  const mayBe = element.hasAttribute("contenteditable") || element.localName === "body";
+  return mayBe && element instanceof HTMLElement && element.isContentEditable;
+}
+
+/**
+ * @param {Element} element
+ * @returns {element is HTMLInputElement | HTMLTextAreaElement}
+ */
+function isTextInput(element) {
+  if (!(element instanceof HTMLInputElement)) return element instanceof HTMLTextAreaElement;
+  return !["button", "checkbox", "radio"].includes(ROLE_OF_INPUT.get(element.type) ?? "");
+}
+
+/** @param {Element} element */
+function isEditable(element) {
+  return isTextInput(element) || isEditingHost(element);
+}
+
+/** @param {Element} element */
+function isDisabled(element) {
+  return element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null;
+}
+
+/** @param {Element} element */
+function isReadOnly(element) {
+  return (isTextInput(element) && element.readOnly) || element.getAttribute("aria-readonly") === "true";
+}
+
+/**
+ * @param {Element} element
+ * @returns {HTMLLabelElement[]}
+ */
+function labelsOf(element) {
+  const { labels } = /** @type {HTMLInputElement} */ (element);
+  return [...(labels ?? [])];
+}

@@ -1,0 +1,133 @@
+// @ts-check
+// Whether a person could see an element, now or by scrolling.
+
+/**
+ * The part of the plane that scrolling can bring into view.
+ * @typedef {{left: number, top: number, right: number, bottom: number}} Reach
+ */
+
+/** @type {Reach} */
+const NOWHERE = { left: 0, top: 0, right: 0, bottom: 0 };
+
+/** @returns {Reach} */
+function viewportReach() {
+  return { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+}
+
+/** @returns {Reach} */
+function pageReach() {
+  const growsLeft = getComputedStyle(document.body ?? document.documentElement).direction === "rtl";
+  return { left: growsLeft ? -Infinity : -scrollX, top: -scrollY, right: Infinity, bottom: Infinity };
+}
+
+/**
+ * @param {Reach} box
+ * @param {Reach} reach
+ */
+function overlaps(box, reach) {
+  return box.right > reach.left && box.left < reach.right && box.bottom > reach.top && box.top < reach.bottom;
+}
+
+/**
+ * What can be seen of the inside of an element that does not let its content overflow.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {Reach} outer
+ * @returns {Reach}
+ */
+function reachInside(element, style, outer) {
+  const box = element.getBoundingClientRect();
+  if (box.width <= 1 || box.height <= 1 || !overlaps(box, outer)) return NOWHERE;
+  const scrollsSideways = style.overflowX !== "hidden" && style.overflowX !== "clip";
+  // Script-drawn scroll bars hide the vertical overflow and scroll it all the same.
+  return {
+    left: scrollsSideways ? -Infinity : box.left,
+    right: scrollsSideways ? Infinity : box.right,
+    top: box.top - element.scrollTop,
+    bottom: Infinity,
+  };
+}
+
+/**
+ * The usual ways to keep text for screen readers alone.
+ * @param {CSSStyleDeclaration} style
+ */
+function isClippedAway(style) {
+  return (
+    /^rect\([01]px, [01]px, [01]px, [01]px\)/.test(style.getPropertyValue("clip")) ||
+    /^inset\((50|100)%\)/.test(style.clipPath)
+  );
+}
+
+/**
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
+function isTransparent(element, style) {
+  return style.opacity === "0" && !element.getAnimations().some((animation) => animation.playState === "running");
+}
+
+/**
+ * Whether the element's own text leaves a mark.
+ * @param {CSSStyleDeclaration} style
+ */
+function drawsText(style) {
+  if (style.visibility !== "visible" || style.fontSize === "0px") return false;
+  const { color } = style;
+  return (
+    !(color.startsWith("rgba") && color.endsWith(", 0)")) ||
+    style.backgroundClip === "text" ||
+    style.textShadow !== "none"
+  );
+}
+
+/** @param {Element} element */
+function isShown(element) {
+  return element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && hasArea(element);
+}
+
+/** @param {Element} element */
+function hasArea(element) {
+  const box = element.getBoundingClientRect();
+  return box.width > 1 && box.height > 1;
+}
+
+/**
+ * Styled checkboxes, lists and file pickers are a hidden input under, or beside, something drawn in its place.
+ * @param {Element} element
+ */
+function hasStandIn(element) {
+  if (!element.matches("input[type=checkbox],input[type=radio],input[type=file],select")) return false;
+  const liesOverParent = () => {
+    const parent = parentOf(element);
+    return (
+      parent !== null && isShown(parent) && element.checkVisibility({ visibilityProperty: true }) && hasArea(element)
+    );
+  };
+  return (element.localName !== "select" && labelsOf(element).some(isShown)) || liesOverParent();
+}
+
+/**
+ * A dialog is modal if the browser says so, or if something lies over the whole page behind it.
+ * @param {Element} dialog
+ */
+function isModal(dialog) {
+  if (dialog.matches(":modal")) return true;
+  for (let corner = hitAt(1, innerHeight / 2); corner && corner !== document.body; corner = parentOf(corner)) {
+    const box = corner.getBoundingClientRect();
+    const coversPage = box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.9;
+    if (coversPage && getComputedStyle(corner).position === "fixed") return true;
+  }
+  return false;
+}
+
+/**
+ * The innermost element that the pointer would reach.
+ * @param {number} x
+ * @param {number} y
+ */
+function hitAt(x, y) {
+  let hit = document.elementFromPoint(x, y);
+  for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
+  return hit;
+}

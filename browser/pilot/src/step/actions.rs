@@ -1,0 +1,128 @@
+//! Clauses that do something.
+
+use std::time::Duration;
+
+use reverie_core::page::{Action, Button, Naming, Purpose, Scroll, Target};
+
+use super::Instruction;
+use super::pattern::{Rule, first_rule, fit, value};
+use super::phrases::target;
+use super::tokens::Token;
+
+/// The words that can open an action, which is how "and" is told from the one in "Terms and Conditions".
+pub const VERBS: &str = "click|tap|press|hit|follow|double-click|right-click|type|enter|write|put|fill|set|change|clear|\
+    choose|select|pick|tick|untick|uncheck|deselect|turn|open|go|visit|navigate|reload|refresh|hover|scroll|drag|\
+    accept|dismiss|search|wait";
+
+const MAX_PAUSE_SECONDS: f64 = 60.0;
+
+const RULES: &[Rule<Instruction>] = &[
+    ("go|navigate back", |_| plain(Action::Back)),
+    ("go|navigate forward", |_| plain(Action::Forward)),
+    ("reload|refresh the_page|page?", |_| plain(Action::Reload)),
+    ("open|visit|go_to|navigate_to|browse_to the_page|the_url|page? $", |found| {
+        let url = value(found[0])?;
+        let is_address = url.starts_with(['/', '?', '#']) || url.starts_with("${") || url.contains("://");
+        (is_address || url.ends_with(".html")).then(|| plain(Action::Goto { url }))?
+    }),
+    ("accept|confirm the? dialog|alert|confirmation|prompt", |_| plain(Action::Dialog { accept: true, text: None })),
+    ("dismiss|cancel the? dialog|alert|confirmation|prompt", |_| plain(Action::Dialog { accept: false, text: None })),
+    ("answer|accept the? prompt|dialog with $", |found| plain(Action::Dialog { accept: true, text: value(found[0]) })),
+    ("press|hit the? * key", |found| plain(Action::Press { key: key(found[0], true)? })),
+    ("press|hit *", |found| plain(Action::Press { key: key(found[0], false)? })),
+    ("press|hit * in|on *", |found| on(Action::Press { key: key(found[0], true)? }, found[1], Purpose::Click)),
+    ("double-click|double_click on? *", |found| {
+        on(Action::Click { button: Button::Left, count: 2 }, found[0], Purpose::Click)
+    }),
+    ("right-click|right_click on? *", |found| {
+        on(Action::Click { button: Button::Right, count: 1 }, found[0], Purpose::Click)
+    }),
+    ("click|tap|follow on? *", |found| on(Action::CLICK, found[0], Purpose::Click)),
+    // "Press Delete" could be the key or a button.
+    ("press|hit *", |found| key(found[0], true).is_none().then(|| on(Action::CLICK, found[0], Purpose::Click))?),
+    ("type|enter|write|put|input|fill_in $ into|in|as|for *", |found| fill(found[0], found[1])),
+    ("fill in|out? * with $", |found| fill(found[1], found[0])),
+    ("clear|empty *", |found| on(Action::Fill { text: String::new() }, found[0], Purpose::Type)),
+    ("set|change * to $", |found| {
+        Some(Instruction::Set { value: value(found[1])?, field: target(found[0], Purpose::Value)? })
+    }),
+    ("choose|select|pick * in|from|for|as *", |found| {
+        let Target { naming: Naming::Phrase(option), within: None, .. } = target(found[0], Purpose::Any)? else {
+            return None;
+        };
+        Some(Instruction::Set { value: option, field: target(found[1], Purpose::Choose)? })
+    }),
+    ("tick|turn_on|switch_on *", |found| on(Action::Toggle { checked: true }, found[0], Purpose::Toggle)),
+    ("untick|uncheck|deselect|turn_off|switch_off *", |found| {
+        on(Action::Toggle { checked: false }, found[0], Purpose::Toggle)
+    }),
+    ("hover over|on? *", |found| on(Action::Hover, found[0], Purpose::Any)),
+    ("scroll down|up? to the? bottom|end of_the_page?", |_| plain(Action::Scroll { scroll: Scroll::Bottom })),
+    ("scroll down|up? to the? top of_the_page?", |_| plain(Action::Scroll { scroll: Scroll::Top })),
+    ("scroll down|up? to *", |found| on(Action::Scroll { scroll: Scroll::IntoView }, found[0], Purpose::Any)),
+    ("drag * to|onto|into *", |found| {
+        let targets = vec![target(found[0], Purpose::Any)?, target(found[1], Purpose::Any)?];
+        Some(Instruction::Act { action: Action::Drag, targets })
+    }),
+    ("wait for? $ seconds|second", |found| {
+        let seconds: f64 = value(found[0])?.parse().ok()?;
+        (0.0..=MAX_PAUSE_SECONDS).contains(&seconds).then(|| Instruction::Pause(Duration::from_secs_f64(seconds)))
+    }),
+];
+
+/// Wordings with other meanings too. They hold only if the page has just the control they would need.
+const LOOSE_RULES: &[Rule<Instruction>] = &[
+    ("check *", |found| {
+        let is_statement = found[0].iter().any(|token| token.is_any("that|if|whether|is|are|shows|contains"));
+        (!is_statement).then(|| on(Action::Toggle { checked: true }, found[0], Purpose::Toggle))?
+    }),
+    ("open|go_to|visit|navigate_to * page", |found| on(Action::CLICK, found[0], Purpose::Click)),
+    ("open|go_to|visit|navigate_to|expand *", |found| on(Action::CLICK, found[0], Purpose::Click)),
+    ("choose|select|pick *", |found| Some(Instruction::Pick { option: target(found[0], Purpose::Click)? })),
+    ("search for $", |found| {
+        let field = Target::new(Naming::Phrase("search field".to_owned()), Purpose::Type);
+        Some(Instruction::Search { text: value(found[0])?, field })
+    }),
+];
+
+/// The instruction, and whether it rests on a loose wording.
+pub fn read(tokens: &[Token]) -> Option<(Instruction, bool)> {
+    let strict = first_rule(RULES, tokens).map(|instruction| (instruction, false));
+    strict.or_else(|| first_rule(LOOSE_RULES, tokens).map(|instruction| (instruction, true)))
+}
+
+/// The verb that "Type 'a' into A and 'b' into B", or "Tick 'A' and 'B'", does not repeat.
+pub fn verb_left_out(clause: &[Token], next: &[Token]) -> Option<Token> {
+    let verb = clause.first()?;
+    let repeats = if verb.is_any("tick|untick|uncheck|click") {
+        matches!((clause, next), ([_, Token::Quoted(_)], [Token::Quoted(_), ..]))
+    } else {
+        let sets_field = |tokens| fit("$ into|in|from *", tokens, |_| Some(())).is_some();
+        verb.is_any("type|enter|choose|select") && sets_field(&clause[1..]) && sets_field(next)
+    };
+    repeats.then(|| verb.clone())
+}
+
+fn plain(action: Action) -> Option<Instruction> {
+    Some(Instruction::Act { action, targets: Vec::new() })
+}
+
+fn on(action: Action, phrase: &[Token], purpose: Purpose) -> Option<Instruction> {
+    Some(Instruction::Act { action, targets: vec![target(phrase, purpose)?] })
+}
+
+fn fill(text: &[Token], field: &[Token]) -> Option<Instruction> {
+    on(Action::Fill { text: value(text)? }, field, Purpose::Type)
+}
+
+fn key(tokens: &[Token], known_to_be_key: bool) -> Option<String> {
+    const ONLY_KEYS: &str =
+        "enter|return|tab|escape|esc|space|backspace|arrowup|arrowdown|arrowleft|arrowright|pageup|pagedown";
+    let [Token::Word(name) | Token::Quoted(name)] = tokens else { return None };
+    let word = Token::Word(name.clone());
+    let is_chord = name
+        .split_once('+')
+        .is_some_and(|(held, _)| Token::Word(held.to_owned()).is_any("ctrl|control|shift|alt|meta|cmd"));
+    let is_also_label = word.is_any("delete|home|end|insert|up|down|left|right");
+    (word.is_any(ONLY_KEYS) || is_chord || (known_to_be_key && is_also_label)).then(|| name.clone())
+}

@@ -1,0 +1,128 @@
+use super::*;
+
+/// Each clause in the words that the log would use for it.
+fn reading(step: &str) -> String {
+    let describe = |clause: &Clause| match &clause.instruction {
+        Instruction::Act { action, targets } => {
+            action.describe(&targets.iter().map(Target::to_string).collect::<Vec<_>>())
+        }
+        Instruction::Set { value, field } => format!("set {field} to '{value}'"),
+        Instruction::Pick { option } => format!("pick {option}"),
+        Instruction::Search { text, .. } => format!("search '{text}'"),
+        Instruction::Check(all) => all.iter().map(Condition::to_string).collect::<Vec<_>>().join(" & "),
+        Instruction::Pause(duration) => format!("pause {duration:?}"),
+    };
+    match parse(step) {
+        Ok(clauses) => clauses.iter().map(describe).collect::<Vec<_>>().join(" | "),
+        Err(clause) => format!("?? {clause}"),
+    }
+}
+
+/// Lines alternate between a step and its reading.
+fn assert_readings(table: &str) {
+    let lines: Vec<_> = table.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let wrong: Vec<_> = lines.chunks(2).filter(|pair| reading(pair[0]) != pair[1]).collect();
+    assert!(wrong.is_empty(), "{:#?}", wrong.iter().map(|pair| (pair[0], reading(pair[0]))).collect::<Vec<_>>());
+}
+
+#[test]
+fn actions_are_read_as_testers_write_them() {
+    assert_readings(
+        r#"
+        Type 'ada' into Username and click Log in. Check that the page shows 'Welcome'
+            fill field 'Username' with "ada" | click control 'Log in' | text contains 'Welcome'
+        Enter "a. b, and c" in the Bio field, then press Enter.
+            fill 'Bio field' with "a. b, and c" | press Enter
+        Type 'O'Brien' into Last name and ${PW} into Password
+            fill field 'Last name' with "O'Brien" | fill field 'Password' with "${PW}"
+        Type ‘O’Brien’ into “Last name”
+            fill field 'Last name' with "O'Brien"
+        Choose 'Large' in Size
+            set list 'Size' to 'Large'
+        Tick Staff status; untick **Active**
+            tick checkbox 'Staff status' | untick checkbox 'Active'
+        Open /admin/.
+            goto /admin/
+        Click Delete in the row of 'Bob'
+            click control 'Delete' in the row of 'Bob'
+        In Bob's row, click the `Delete` button
+            click 'Delete button' in the row of 'Bob'
+        Click Log in in the dialog
+            click control 'Log in' in the dialog
+        Click Save and continue editing
+            click control 'Save and continue editing'
+        Click Yes, I’m sure
+            click control 'Yes, I'm sure'
+        Type '2' into Quantity next to 'Tea' and wait 0.5 seconds
+            fill field 'Quantity' in the row of 'Tea' with "2" | pause 500ms
+        Check Remember me and search for 'tea'
+            tick checkbox 'Remember me' | search 'tea'
+        "#,
+    );
+}
+
+#[test]
+fn checks_are_read_as_testers_write_them() {
+    assert_readings(
+        r#"
+        Verify the page shows 'A', 'B' and 'C' and the URL contains '/x'
+            text contains 'A' & text contains 'B' & text contains 'C' & url contains '/x'
+        Check that the page does not show 'A' or 'B'
+            text lacks 'A' & text lacks 'B'
+        Check that 'Bob' is no longer listed, and that Save is disabled
+            text lacks 'Bob' & control 'Save' is not enabled
+        The row of 'Bob' should show 'Admin'
+            text in the row of 'Bob' contains 'Admin'
+        You should see 'Done' in the Billing section
+            text in the section 'Billing' contains 'Done'
+        Make sure Email is 'a@b.test' and Staff status is not ticked
+            field 'Email' is 'a@b.test' & checkbox 'Staff status' is not checked
+        Check that the Save button is visible and the Cancel button is hidden
+            'Save button' is visible & 'Cancel button' is not visible
+        Check that the table has 3 rows and there are 2 Delete buttons
+            count of rows in the table is 3 & count of 'Delete button' is 2
+        Check that the title is 'Home' and the page matches 'Order \d+'
+            title is 'Home' & text matches 'Order \d+'
+        Wait for 'Ready'
+            text contains 'Ready'
+        "#,
+    );
+}
+
+#[test]
+fn what_is_not_understood_is_never_passed_over() {
+    assert_readings(
+        r#"
+        Click Save, then admire the result
+            ?? admire the result
+        Click 'Save' twice
+            ?? Click 'Save' twice
+        Do not click Delete
+            ?? Do not click Delete
+        Type something into Name
+            ?? Type something into Name
+        Press Delete
+            ?? Press Delete
+        Check that the page shows 'A' in red
+            ?? Check that the page shows 'A' in red
+        Check that the page shows 'A' or 'B'
+            ?? Check that the page shows 'A' or 'B'
+        Check that the page shows 'A' and looks right
+            ?? Check that the page shows 'A' and looks right
+        Check that the error is not shown
+            ?? Check that the error is not shown
+        Check that there is no Delete button in the first row
+            ?? Check that there is no Delete button in the first row
+        Check that it works and the Save button is hidden
+            ?? Check that it works and the Save button is hidden
+        If there is a banner, click Accept
+            ?? If there is a banner
+        "#,
+    );
+}
+
+#[test]
+fn passwords_are_found_before_a_step_runs() {
+    assert_eq!(secrets_in("Type 'ada' into Username and 'hunter2' into Password. Dance."), ["hunter2"]);
+    assert_eq!(secrets_in("Log in as 'ada' with password 'hunter2'"), ["hunter2"]);
+}
