@@ -1,0 +1,195 @@
+//! The table of commands. Each one's flags, help and work are in its own file under `cmd/`.
+
+use clap::{Parser, Subcommand};
+use reverie_core::{Error, Result};
+use serde::{Deserialize, Serialize};
+
+use crate::client::{Client, print};
+use crate::cmd::{admin, log, memory, page, plan, run};
+use crate::command::Command;
+use crate::daemon::Context;
+use crate::protocol::{Caller, Output};
+
+/// A browser and a memory for coding agents, on one append-only log
+///
+/// Exit codes: 0 done, 1 a check or spec failed, 2 refused or stopped for input, 3 error, 4 no such session.
+#[derive(Parser)]
+#[command(
+    name = "reverie",
+    version,
+    after_help = "Start with: reverie demo, or reverie start --url http://localhost:3000"
+)]
+pub struct Cli {
+    /// The session to use [default: $REVERIE_SESSION, or this project's `default`]
+    #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
+    session: Option<String>,
+    /// Print one JSON value instead of text
+    #[arg(long, global = true, help_heading = "Global options")]
+    json: bool,
+    #[command(subcommand)]
+    command: AnyCommand,
+}
+
+#[derive(Subcommand)]
+enum AnyCommand {
+    #[command(flatten)]
+    Daemon(Box<Request>),
+    #[command(flatten)]
+    Local(Local),
+}
+
+macro_rules! requests {
+    ($($(#[$meta:meta])* $name:ident($args:ty),)*) => {
+        /// Everything that the daemon can be asked.
+        #[derive(Subcommand, Serialize, Deserialize)]
+        pub enum Request { $($(#[$meta])* $name($args),)* }
+
+        impl Request {
+            pub fn prepare(&mut self, caller: &Caller) -> Result<()> {
+                match self { $(Self::$name(args) => args.prepare(caller),)* }
+            }
+
+            pub fn run(self, cx: &Context) -> futures_util::future::BoxFuture<'_, Result<Output>> {
+                match self { $(Self::$name(args) => Box::pin(async move { Ok(cx.render(args.run(cx).await?)) }),)* }
+            }
+        }
+    };
+}
+
+requests! {
+    Test(run::test::Args),
+    Start(run::start::Args),
+    Status(admin::status::Args),
+    Stop(run::stop::Args),
+    #[command(visible_alias = "snapshot")]
+    Observe(page::observe::Args),
+    Goto(page::goto::Args),
+    Back(page::back::Args),
+    Nav(page::nav::Args),
+    Click(page::click::Args),
+    Fill(page::fill::Args),
+    Type(page::type_keys::Args),
+    Secret(page::secret::Args),
+    Select(page::select::Args),
+    Act(page::act::Args),
+    Press(page::press::Args),
+    Hover(page::hover::Args),
+    Scroll(page::scroll::Args),
+    Drag(page::drag::Args),
+    Upload(page::upload::Args),
+    Dialog(page::dialog::Args),
+    Check(page::check::Args),
+    Wait(page::wait::Args),
+    Text(page::text::Args),
+    Screenshot(page::screenshot::Args),
+    Console(page::console::Args),
+    Network(page::network::Args),
+    Eval(page::eval::Args),
+    Cdp(page::cdp::Args),
+    Route(page::route::Args),
+    Resize(page::resize::Args),
+    State(page::state::Args),
+    Batch(page::batch::Args),
+    Tabs(page::tabs::Args),
+    Tab(page::tab::Args),
+    Open(page::open::Args),
+    Close(page::close::Args),
+    #[command(visible_alias = "focus")]
+    Switch(page::switch::Args),
+    TidyTabs(page::tidy_tabs::Args),
+    Spec(plan::spec::Args),
+    Plan(plan::plan_steps::Args),
+    Mark(plan::mark::Args),
+    Note(plan::note::Args),
+    Progress(plan::progress::Args),
+    History(run::history::Args),
+    Events(run::events::Args),
+    Runs(run::runs::Args),
+    Enable(memory::enable::Args),
+    Capture(memory::capture::Args),
+    Recall(memory::recall::Args),
+    Review(memory::review::Args),
+    #[command(skip)]
+    Rebuild(log::rebuild::Args),
+    #[command(skip)]
+    Exit(admin::kill::Args),
+    #[command(skip)]
+    HandOver(admin::restart::HandOver),
+}
+
+/// Commands that must work with no daemon, or that manage it.
+#[derive(Subcommand)]
+enum Local {
+    Demo(run::demo::Args),
+    Init(admin::init::Args),
+    #[command(subcommand)]
+    Log(log::Command),
+    Logs(admin::logs::Args),
+    Doctor(admin::doctor::Args),
+    Daemon(admin::daemon::Args),
+    #[command(visible_alias = "reload")]
+    Restart(admin::restart::Args),
+    Kill(admin::kill::Args),
+}
+
+impl Local {
+    fn run(self, client: &Client) -> Result<Output> {
+        match self {
+            Self::Demo(args) => args.run(client),
+            Self::Init(args) => args.run(client),
+            Self::Log(command) => command.run(client),
+            Self::Logs(args) => args.run(client),
+            Self::Doctor(args) => args.run(client),
+            Self::Daemon(args) => args.run(client),
+            Self::Restart(args) => args.run(client),
+            Self::Kill(args) => args.send(client),
+        }
+    }
+}
+
+/// Returns the exit code.
+pub fn run() -> u8 {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
+            return print::result(Err(usage_error(&usage)), true);
+        }
+        Err(usage) => usage.exit(),
+    };
+    let result = Client::new(cli.session, cli.json).and_then(|client| match cli.command {
+        AnyCommand::Daemon(request) => client.call(*request),
+        AnyCommand::Local(local) => local.run(&client),
+    });
+    print::result(result, cli.json)
+}
+
+/// Parses one of an enum's variants by the name that it has in JSON.
+pub fn by_name<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> {
+    serde_json::from_value(name.to_lowercase().into())
+}
+
+pub fn usage_error(usage: &clap::Error) -> Error {
+    let text = usage.to_string();
+    let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+    Error::refused(reverie_core::text::one_line(cause), "reverie help <COMMAND>")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_reference_is_what_the_help_says() {
+        super::Cli::command().debug_assert();
+        let options = clap_markdown::MarkdownOptions::new().title("Command reference".into()).show_footer(false);
+        let generated = clap_markdown::help_markdown_custom::<super::Cli>(&options.show_table_of_contents(false));
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/commands.md");
+        if std::env::var_os("UPDATE_DOCS").is_some() {
+            std::fs::write(path, &generated).unwrap();
+        }
+        assert!(
+            std::fs::read_to_string(path).unwrap() == generated,
+            "stale: run UPDATE_DOCS=1 scripts/test --bin reverie"
+        );
+    }
+}

@@ -1,0 +1,52 @@
+//! The one place where anything reaches the terminal.
+
+use std::io::{self, Write};
+
+use reverie_core::{Error, ErrorKind, Result};
+use serde_json::json;
+
+use crate::protocol::Output;
+
+/// Prints the outcome of a command, and returns its exit code.
+pub fn result(result: Result<Output>, json: bool) -> u8 {
+    match result {
+        Ok(output) => {
+            // If the reader has gone, the exit code is still the command's.
+            let _ = part(&output.body);
+            output.exit_code
+        }
+        Err(error) => {
+            let _ = if json {
+                part(&json!({ "error": error }).to_string())
+            } else {
+                write(io::stderr(), &describe(&error))
+            };
+            error.kind as u8
+        }
+    }
+}
+
+pub fn describe(error: &Error) -> String {
+    let word = if error.kind == ErrorKind::Refused { "refused" } else { "error" };
+    format!("{word}: {}\nnext: {}", error.message, error.hint)
+}
+
+pub fn part(text: &str) -> io::Result<()> {
+    if text.is_empty() { Ok(()) } else { write(io::stdout(), text) }
+}
+
+/// Control characters in page text could move the cursor or retitle the terminal. The escapes are also valid JSON.
+fn write(mut to: impl Write, text: &str) -> io::Result<()> {
+    let mut safe = String::with_capacity(text.len() + 1);
+    for c in text.chars() {
+        match c {
+            '\n' | '\t' => safe.push(c),
+            _ if c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}') => {
+                safe += &format!("\\u{:04x}", c as u32);
+            }
+            _ => safe.push(c),
+        }
+    }
+    safe.push('\n');
+    to.write_all(safe.as_bytes())
+}

@@ -1,0 +1,159 @@
+use std::fmt;
+use std::path::PathBuf;
+
+use reverie_core::text::{clip, counted, quoted};
+use reverie_core::{Result, texts};
+use serde::{Deserialize, Serialize};
+
+use crate::cmd::memory::known_repo;
+use crate::command::{Command, Reply};
+use crate::daemon::Context;
+use crate::repo::Checkout;
+use crate::session::{ENGINE, Session};
+
+/// Show the session, the repo's memory, and the daemon with its browsers
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Args {}
+
+#[derive(Serialize)]
+pub struct Status {
+    #[serde(flatten)]
+    session: Option<SessionStatus>,
+    project: PathBuf,
+    repo: Option<RepoStatus>,
+    daemon: DaemonStatus,
+    /// What recovery found when the daemon started.
+    notices: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct SessionStatus {
+    session: String,
+    run: String,
+    url: String,
+    title: String,
+    tabs: usize,
+    engine: &'static str,
+    headless: bool,
+    folder: PathBuf,
+    download_dir: PathBuf,
+}
+
+#[derive(Serialize)]
+struct RepoStatus {
+    root: PathBuf,
+    branch: String,
+    enabled: bool,
+    accepted: usize,
+    captured_on_branch: usize,
+    awaiting_review: usize,
+}
+
+#[derive(Serialize)]
+struct DaemonStatus {
+    pid: u32,
+    version: &'static str,
+    home: PathBuf,
+    events: u64,
+    browsers: Vec<BrowserStatus>,
+}
+
+#[derive(Serialize)]
+struct BrowserStatus {
+    session: String,
+    project: PathBuf,
+    /// `None` for a remote browser.
+    pid: Option<i32>,
+}
+
+impl Command for Args {
+    type Reply = Status;
+
+    async fn run(self, cx: &Context) -> Result<Status> {
+        let session = match cx.session() {
+            Ok(session) => Some(session_status(&session).await?),
+            Err(missing) if cx.named_session()?.is_some() => return Err(missing),
+            Err(_) => None,
+        };
+        let daemon = &cx.daemon;
+        let browser = |session: &std::sync::Arc<Session>| BrowserStatus {
+            session: session.name.clone(),
+            project: session.project.clone(),
+            pid: session.browser.pid(),
+        };
+        Ok(Status {
+            session,
+            project: cx.project().clone(),
+            repo: Checkout::around(&cx.caller.cwd).map(|checkout| repo_status(cx, checkout)).transpose()?,
+            daemon: DaemonStatus {
+                pid: daemon.greeting.pid,
+                version: env!("CARGO_PKG_VERSION"),
+                home: daemon.home.0.clone(),
+                events: *daemon.journal.newest.borrow(),
+                browsers: daemon.sessions.all().iter().map(browser).collect(),
+            },
+            notices: daemon.journal.notices.clone(),
+        })
+    }
+}
+
+async fn session_status(session: &Session) -> Result<SessionStatus> {
+    let tabs = session.window.tabs().await;
+    let current = tabs.iter().find(|tab| tab.current).cloned().unwrap_or_default();
+    Ok(SessionStatus {
+        session: session.name.clone(),
+        run: session.run()?.map(|detail| detail.run.id).unwrap_or_default(),
+        url: current.url,
+        title: current.title,
+        tabs: tabs.len(),
+        engine: ENGINE,
+        headless: session.headless,
+        folder: session.folder.clone(),
+        download_dir: session.download_dir.clone(),
+    })
+}
+
+fn repo_status(cx: &Context, checkout: Checkout) -> Result<RepoStatus> {
+    let repo = known_repo(cx, &checkout)?;
+    let counts = repo.as_ref().map(|repo| cx.view(|views| views.counts(&repo.id))).transpose()?.unwrap_or_default();
+    Ok(RepoStatus {
+        enabled: repo.is_some(),
+        accepted: counts.accepted,
+        captured_on_branch: counts.captured.get(&checkout.branch).copied().unwrap_or_default(),
+        awaiting_review: counts.captured.values().sum(),
+        root: checkout.root,
+        branch: checkout.branch,
+    })
+}
+
+texts!(Status { session; project, repo, daemon, notices });
+texts!(SessionStatus { url, title; session, run, tabs, engine, headless, folder, download_dir });
+
+impl Reply for Status {}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.session {
+            Some(SessionStatus { session, run, url, title, tabs, download_dir, .. }) => {
+                writeln!(f, "session: {session}, run {run}, {}", counted(*tabs, "tab"))?;
+                writeln!(f, "page: {} {}", clip(url, 200), quoted(&clip(title, 80)))?;
+                writeln!(f, "download_dir: {}", download_dir.display())?;
+            }
+            None => writeln!(f, "session: none in {}", self.project.display())?,
+        }
+        if let Some(repo) = &self.repo {
+            write!(f, "repo: {} on {}; memory ", repo.root.display(), repo.branch)?;
+            let RepoStatus { accepted, captured_on_branch: here, awaiting_review: waiting, .. } = repo;
+            match repo.enabled {
+                true => writeln!(f, "has {accepted} accepted, {waiting} to review ({here} on this branch)")?,
+                false => writeln!(f, "is off")?,
+            }
+        }
+        let DaemonStatus { pid, home, events, browsers, .. } = &self.daemon;
+        write!(f, "daemon: pid {pid}, {} in {}", counted(*events as usize, "event"), home.display())?;
+        browsers
+            .iter()
+            .try_for_each(|browser| write!(f, "\nbrowser: {} of {}", browser.session, browser.project.display()))?;
+        self.notices.iter().try_for_each(|notice| write!(f, "\nnotice: {notice}"))
+    }
+}

@@ -1,0 +1,8 @@
+//! One file for each command: its flags, its help, its work and its reply.
+
+pub mod admin;
+pub mod log;
+pub mod memory;
+pub mod page;
+pub mod plan;
+pub mod run;

@@ -1,0 +1,110 @@
+use std::path::{Path, PathBuf};
+
+use clap::Parser;
+use serde_json::value::RawValue;
+
+use super::prelude::*;
+use crate::cli::{Request, usage_error};
+use crate::client::print;
+use crate::command::lines;
+use crate::files;
+use crate::protocol::{Caller, Output};
+
+/// Run several commands in one call, and stop at the first that fails
+///
+/// Example: reverie batch "fill --label Email --text ada@example.test" "click --label 'Log in'" "check --text Welcome"
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Args {
+    /// Each command as one argument [default: one a line, from standard input]
+    commands: Vec<String>,
+    /// Read them from a file
+    #[arg(long, conflicts_with = "commands")]
+    file: Option<PathBuf>,
+    #[arg(skip)]
+    requests: Vec<Request>,
+}
+
+#[derive(Parser)]
+#[command(no_binary_name = true)]
+struct Line {
+    #[command(subcommand)]
+    request: Request,
+}
+
+#[derive(Serialize)]
+pub struct Batch {
+    /// Each command's own reply, already redacted.
+    #[serde(serialize_with = "as_json")]
+    results: Vec<Output>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<Error>,
+    not_run: usize,
+}
+
+fn as_json<S: serde::Serializer>(outputs: &[Output], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(outputs.iter().map(|output| serde_json::from_str::<&RawValue>(&output.body).ok()))
+}
+
+impl Command for Args {
+    type Reply = Batch;
+
+    /// Every line is parsed before any runs, so a typo does not leave a form half done.
+    fn prepare(&mut self, caller: &Caller) -> Result<()> {
+        let mut commands = std::mem::take(&mut self.commands);
+        if commands.is_empty() {
+            let script = files::read_input(self.file.as_deref().unwrap_or(Path::new("-")), 16 << 20)?;
+            commands.extend(script.lines().map(str::to_owned));
+        }
+        for (command, number) in commands.iter().zip(1..) {
+            let at_line = |error: Error| Error { message: format!("command {number}: {}", error.message), ..error };
+            let words =
+                shlex::split(command).ok_or_else(|| at_line(Error::refused("a quote is not closed", "close it")))?;
+            let words = words.strip_prefix(&["reverie".to_owned()]).unwrap_or(&words);
+            if !words.is_empty() {
+                let mut request = Line::try_parse_from(words).map_err(|usage| at_line(usage_error(&usage)))?.request;
+                request.prepare(caller).map_err(at_line)?;
+                self.requests.push(request);
+            }
+        }
+        if self.requests.is_empty() {
+            return Err(Error::refused("the batch has no commands", "give each command as one quoted argument"));
+        }
+        Ok(())
+    }
+
+    async fn run(self, cx: &Context) -> Result<Batch> {
+        let mut batch = Batch { results: Vec::new(), error: None, not_run: self.requests.len() };
+        for request in self.requests {
+            batch.not_run -= 1;
+            match request.run(cx).await {
+                Ok(output) => batch.results.push(output),
+                Err(error) => batch.error = Some(cx.present(error)),
+            }
+            if batch.exit_code() != 0 {
+                break;
+            }
+        }
+        Ok(batch)
+    }
+}
+
+texts!(Batch { ; results, error, not_run });
+
+impl Reply for Batch {
+    fn exit_code(&self) -> u8 {
+        self.error
+            .as_ref()
+            .map(|error| error.kind as u8)
+            .or(self.results.last().map(|last| last.exit_code))
+            .unwrap_or(0)
+    }
+}
+
+impl fmt::Display for Batch {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let number = self.results.len() + usize::from(self.error.is_some());
+        let stopped = (self.exit_code() != 0).then(|| format!("stopped at command {number}; {} not run", self.not_run));
+        let bodies = self.results.iter().map(|output| output.body.clone());
+        lines(f, bodies.chain(self.error.iter().map(print::describe)).chain(stopped), "")
+    }
+}

@@ -1,0 +1,34 @@
+use reverie_core::text::fold;
+
+use super::prelude::*;
+
+/// Make another tab the current one
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Args {
+    /// Its id, or a part of its URL or title [default: the newest other tab]
+    #[arg(conflicts_with = "tab")]
+    target: Option<String>,
+    #[command(flatten)]
+    page: PageFlags,
+}
+
+impl Command for Args {
+    type Reply = ActionReport;
+
+    async fn run(self, cx: &Context) -> Result<ActionReport> {
+        let mut tabs = cx.session()?.window.tabs().await;
+        match (self.page.tab.or(self.target.as_ref().and_then(|id| id.parse().ok())), &self.target) {
+            (Some(id), _) => tabs.retain(|tab| tab.id == id),
+            (None, Some(part)) => tabs.retain(|tab| tab.url.contains(part) || fold(&tab.title).contains(&fold(part))),
+            (None, None) => tabs = Vec::from_iter(tabs.into_iter().rfind(|tab| !tab.current)),
+        }
+        match &tabs[..] {
+            [only] => self.page.act(cx, Action::SwitchTab { tab: only.id }).await,
+            [] => Err(Error::refused("there is no such tab", "reverie tabs")),
+            several => {
+                let listed: String = several.iter().map(|tab| format!("\n{tab}")).collect();
+                Err(Error::refused(format!("that fits {} tabs:{listed}", several.len()), "reverie switch <ID>"))
+            }
+        }
+    }
+}

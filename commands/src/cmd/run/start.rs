@@ -1,0 +1,102 @@
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use reverie_core::event::Actor;
+use reverie_core::page::{Action, Effect};
+use reverie_core::variables::literal;
+use reverie_core::{Error, Result};
+use reverie_driver::resolve_url;
+use serde::{Deserialize, Serialize};
+
+use crate::cmd::page::parse_seconds;
+use crate::command::{Command, Reply};
+use crate::daemon::Context;
+use crate::session::{BrowserArgs, ENGINE, Gate, Opening, connect};
+
+/// Open a browser session on a page
+///
+/// Each session has its own cookies. Example: reverie start --url http://localhost:3000 --headless
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Args {
+    /// The first page
+    #[arg(long)]
+    url: String,
+    /// Show no window, as also happens when there is no display
+    #[arg(long)]
+    headless: bool,
+    /// Keep cookies and logins in this folder between sessions
+    #[arg(long, value_name = "DIR", conflicts_with = "cdp")]
+    profile: Option<PathBuf>,
+    /// Where downloads go [default: `downloads` in the run's folder]
+    #[arg(long, value_name = "DIR")]
+    download_dir: Option<PathBuf>,
+    /// What carries out the steps of a spec
+    #[arg(long, default_value = ENGINE, value_parser = [ENGINE])]
+    engine: String,
+    /// The longest wait for the first page [default: 30]
+    #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
+    timeout: Option<Duration>,
+    #[command(flatten)]
+    browser: BrowserArgs,
+}
+
+#[derive(Serialize)]
+pub struct StartReport {
+    session: String,
+    run: String,
+    engine: String,
+    headless: bool,
+    download_dir: PathBuf,
+    #[serde(flatten)]
+    page: Effect,
+}
+
+impl Command for Args {
+    type Reply = StartReport;
+
+    async fn run(self, cx: &Context) -> Result<StartReport> {
+        let (key, sessions) = (cx.session_key()?, &cx.daemon.sessions);
+        let _reserved = sessions.reserve(key.clone())?;
+        let lacks_display = !self.headless && self.browser.cdp.is_none() && !Opening::has_display(cx);
+        let mut opening = Opening::new(cx, &self.browser, self.headless || lacks_display)?;
+        let url = resolve_url(&self.url, "")?;
+        let absolute = |path: PathBuf| cx.caller.cwd.join(path).components().collect();
+        opening.download_dir = self.download_dir.map(absolute).or(opening.download_dir);
+        opening.profile = self.profile.map(absolute);
+        if let Some(user) =
+            sessions.all().iter().find(|other| other.profile.is_some() && other.profile == opening.profile)
+        {
+            let message = format!("the session {} is using that profile", user.name);
+            return Err(Error::refused(message, format!("reverie --session {} stop", user.name)));
+        }
+
+        let browser = connect(cx, &opening).await?;
+        let session = opening.open(cx, browser, key.clone(), key.name(), &url).await?;
+        let gate = Gate { timeout: self.timeout, ..Gate::new(session.clone(), Actor::Orchestrator) };
+        let mut page = match gate.act(literal(Action::Goto { url: url.into() }), Vec::new()).await {
+            Ok(report) => report.effect,
+            Err(error) => return sessions.abort(&session).await.and(Err(error)),
+        };
+        page.remarks.extend(lacks_display.then(|| "there is no display, so the browser is headless".to_owned()));
+        let (run, download_dir) = (cx.run(None)?.run.id, session.download_dir.clone());
+        Ok(StartReport {
+            session: session.name.clone(),
+            run,
+            engine: self.engine,
+            headless: session.headless,
+            download_dir,
+            page,
+        })
+    }
+}
+
+reverie_core::texts!(StartReport { page; session, run, engine, headless, download_dir });
+
+impl Reply for StartReport {}
+
+impl fmt::Display for StartReport {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "started run {}{}", self.run, self.page)
+    }
+}

@@ -1,0 +1,23 @@
+use reverie_core::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use crate::command::{Command, Done};
+use crate::daemon::Context;
+
+/// End the session and close its browser
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Args {}
+
+impl Command for Args {
+    type Reply = Done;
+
+    async fn run(self, cx: &Context) -> Result<Done> {
+        let session = cx.session()?;
+        cx.daemon.sessions.stop(&session).await?;
+        let (id, result) =
+            session.run()?.map(|detail| (detail.run.id, detail.run.result.to_string())).unwrap_or_default();
+        let facts = json!({ "session": session.name, "run": id, "result": result, "folder": session.folder });
+        Ok(Done::new(format!("stopped run {id}: {result}"), facts))
+    }
+}

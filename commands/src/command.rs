@@ -1,0 +1,67 @@
+//! What every command is: typed arguments in, one typed reply out.
+
+use std::fmt;
+
+use reverie_core::Result;
+use reverie_core::text::Texts;
+use serde::Serialize;
+
+use crate::daemon::Context;
+use crate::protocol::{Caller, Output};
+
+pub trait Command: Send + Sized {
+    type Reply: Reply;
+
+    /// Runs in the client first, for what only it can reach: the terminal and standard input.
+    fn prepare(&mut self, _caller: &Caller) -> Result<()> {
+        Ok(())
+    }
+
+    fn run(self, cx: &Context) -> impl Future<Output = Result<Self::Reply>> + Send;
+}
+
+/// One value that is both the text and the `--json` output. [`Texts`] lets the redactor through it.
+pub trait Reply: Serialize + fmt::Display + Texts {
+    fn exit_code(&self) -> u8 {
+        0
+    }
+
+    fn render(&self, json: bool) -> Output {
+        let body = if json { serde_json::to_string(self).expect("a reply serializes") } else { self.to_string() };
+        Output { body, exit_code: self.exit_code() }
+    }
+}
+
+/// Each item on a line, or `if_none`.
+pub fn lines(f: &mut fmt::Formatter, items: impl IntoIterator<Item: fmt::Display>, if_none: &str) -> fmt::Result {
+    let mut items = items.into_iter();
+    match items.next() {
+        Some(first) => write!(f, "{first}").and_then(|()| items.try_for_each(|item| write!(f, "\n{item}"))),
+        None => f.write_str(if_none),
+    }
+}
+
+/// For a command whose whole answer is a sentence and a few facts, none of them from a page.
+#[derive(Serialize)]
+pub struct Done {
+    #[serde(skip)]
+    text: String,
+    #[serde(flatten)]
+    facts: serde_json::Value,
+}
+
+impl Done {
+    pub fn new(text: impl Into<String>, facts: serde_json::Value) -> Self {
+        Self { text: text.into(), facts }
+    }
+}
+
+reverie_core::texts!(Done { ; text, facts });
+
+impl Reply for Done {}
+
+impl fmt::Display for Done {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}

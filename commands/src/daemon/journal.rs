@@ -1,0 +1,217 @@
+//! The way into the log and out of its views: redact, append with group commit, fold, and tell the followers.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::{Arc, Weak, mpsc};
+
+use parking_lot::{Mutex, RwLock};
+use reverie_core::event::{Event, Recorded, StopReason};
+use reverie_core::redact::Redactor;
+use reverie_core::{Error, Result};
+use reverie_projections::run_folder::RunFolder;
+use reverie_projections::{Session, ViewError, Views, decode, encode};
+use reverie_store::{Blobs, Draft, Log, MAX_PAYLOAD_BYTES, Reader, Record, StoreError};
+use tokio::sync::{oneshot, watch};
+
+use super::{now_ms, report};
+use crate::home::Home;
+
+pub struct Journal {
+    reader: Reader,
+    pub blobs: Blobs,
+    /// `None` while they are unusable. The next reader rebuilds them.
+    views: RwLock<Option<Views>>,
+    views_folder: PathBuf,
+    jobs: Mutex<Option<(mpsc::Sender<Job>, std::thread::JoinHandle<()>)>>,
+    /// The newest event that is durable and folded.
+    pub newest: watch::Sender<u64>,
+    /// What recovery found, for `status` to say.
+    pub notices: Vec<String>,
+}
+
+/// One atomic append.
+struct Job {
+    events: Vec<Event>,
+    drafts: Vec<Draft>,
+    done: oneshot::Sender<Result<u64>>,
+}
+
+pub fn log_error(error: StoreError) -> Error {
+    let hint = match error {
+        StoreError::Damaged(_) => "reverie log repair",
+        StoreError::NewerFormat { .. } => "upgrade reverie",
+        StoreError::Io { .. } => "check that the disk has room and the folder can be written, then run it again",
+        StoreError::TooLarge { .. } | StoreError::NoSuchRecord(_) => "send less at once",
+    };
+    Error::failed(error.to_string(), hint)
+}
+
+fn view_error(error: ViewError) -> Error {
+    match error {
+        ViewError::Log(error) => log_error(error),
+        ViewError::Undecodable { .. } => Error::failed(error.to_string(), "upgrade reverie"),
+        ViewError::Broken(_) => {
+            Error::failed(error.to_string(), "check that the disk has room, then: reverie log rebuild")
+        }
+    }
+}
+
+/// Sled answers some damage with a panic.
+fn guarded<T>(work: impl FnOnce() -> Result<T, ViewError>) -> Result<T, ViewError> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(ViewError::Broken("sled panicked".to_owned())))
+}
+
+impl Journal {
+    pub fn open(home: &Home) -> Result<Arc<Self>> {
+        let (log, torn) = Log::open(&home.log()).map_err(log_error)?;
+        let (reader, mut notices) = (log.reader(), Vec::new());
+        notices.extend(torn.map(|torn| {
+            format!(
+                "a torn write of {} bytes, never acknowledged, was set aside in {}",
+                torn.bytes,
+                torn.saved_to.display()
+            )
+        }));
+        let views = guarded(|| {
+            let mut views = Views::open(&home.views())?;
+            if !views.came_from(&reader)? {
+                notices.push(format!(
+                    "the log no longer has the event #{} that it once had: it was cut or replaced",
+                    views.applied()
+                ));
+                return Ok(None);
+            }
+            views.catch_up(&reader)?;
+            Ok(Some(views))
+        });
+        notices.iter().for_each(report);
+        let journal = Arc::new(Self {
+            newest: watch::Sender::new(reader.last_seq()),
+            reader,
+            blobs: Blobs::new(&home.blobs()),
+            views: RwLock::new(views.unwrap_or_default()),
+            views_folder: home.views(),
+            jobs: Mutex::new(None),
+            notices,
+        });
+        // Damage is reported now, not by whichever command comes first.
+        journal.view(|_| Ok(()))?;
+        let ((jobs, queue), weak) = (mpsc::channel(), Arc::downgrade(&journal));
+        *journal.jobs.lock() = Some((jobs, std::thread::spawn(move || write_forever(log, &queue, &weak))));
+        Ok(journal)
+    }
+
+    /// Returns the last event's number once they are all on disk.
+    pub fn append(
+        &self,
+        stream: &str,
+        mut events: Vec<Event>,
+        redactor: &Redactor,
+    ) -> impl Future<Output = Result<u64>> + use<> {
+        redactor.redact(&mut events);
+        let time_ms = now_ms();
+        let drafts: Vec<_> = events.iter().map(|event| encode(event, stream, time_ms)).collect();
+        let (done, outcome) = oneshot::channel();
+        // Checked here, so that one caller's event cannot fail the others that are written with it.
+        if let Some(bytes) = drafts.iter().map(|draft| draft.payload.len()).find(|bytes| *bytes > MAX_PAYLOAD_BYTES) {
+            let _ = done.send(Err(log_error(StoreError::TooLarge { bytes })));
+        } else if let Some((jobs, _)) = &*self.jobs.lock() {
+            let _ = jobs.send(Job { events, drafts, done });
+        }
+        async { outcome.await.unwrap_or_else(|_| Err(Error::failed("the daemon is exiting", "run the command again"))) }
+    }
+
+    pub fn view<T>(&self, read: impl Fn(&Views) -> Result<T, ViewError>) -> Result<T> {
+        let attempt = || self.views.read().as_ref().map(|views| guarded(|| read(views)));
+        match attempt() {
+            None | Some(Err(ViewError::Broken(_))) => {
+                self.rebuild()?;
+                attempt().unwrap_or(Err(ViewError::Broken("they broke again at once".to_owned())))
+            }
+            Some(result) => result,
+        }
+        .map_err(view_error)
+    }
+
+    /// Drops the views and folds the whole log again. Returns how many events that was.
+    pub fn rebuild(&self) -> Result<u64> {
+        let mut slot = self.views.write();
+        let rebuilt = guarded(|| {
+            *slot = None;
+            let mut views = Views::empty(&self.views_folder)?;
+            views.catch_up(&self.reader)?;
+            Ok(views)
+        });
+        Ok(slot.insert(rebuilt.map_err(view_error)?).applied())
+    }
+
+    pub fn read(&self, seqs: &[u64]) -> Result<Vec<Recorded>> {
+        self.reader
+            .pick(seqs)
+            .map_err(log_error)?
+            .into_iter()
+            .map(|record| decode(record).map_err(view_error))
+            .collect()
+    }
+
+    /// Writes a session's folder anew. Appends wait meanwhile, so that no line is written twice.
+    pub fn rewrite_folder(&self, session: &Session) -> Result<()> {
+        let views = self.views.write();
+        views.as_ref().map_or(Ok(()), |views| self.folder(session, views).rewrite()).map_err(view_error)
+    }
+
+    fn folder<'a>(&'a self, session: &'a Session, views: &'a Views) -> RunFolder<'a> {
+        RunFolder { session, views, log: &self.reader, blobs: &self.blobs }
+    }
+
+    /// The events are durable whatever happens here, so nothing here fails their commands.
+    fn fold(&self, events: &[Recorded]) {
+        let mut slot = self.views.write();
+        let Some(views) = slot.as_mut() else { return };
+        if let Err(error) = guarded(|| views.apply(events)) {
+            report(format_args!("{error}; they will be rebuilt"));
+            return *slot = None;
+        }
+        for of_session in events.chunk_by(|a, b| a.stream == b.stream) {
+            let Ok(Some(session)) = guarded(|| views.session(&of_session[0].stream)) else { continue };
+            // A daemon that died may have left the trail short, or cut in the middle of a line.
+            let follows_crash =
+                matches!(&of_session[0].event, Event::Stopped(stopped) if stopped.reason == StopReason::DaemonDied);
+            let folder = self.folder(&session, views);
+            if let Err(error) = guarded(|| if follows_crash { folder.rewrite() } else { folder.extend(of_session) }) {
+                report(format_args!("cannot write {}: {error}", session.folder().display()));
+            }
+        }
+    }
+
+    /// Finishes what is queued, and seals the views so that the next start need not rebuild them.
+    pub fn close(&self) {
+        let writer = self.jobs.lock().take().map(|(_, writer)| writer);
+        let _ = writer.map(std::thread::JoinHandle::join);
+        if let Some(Err(error)) = self.views.write().take().map(|views| guarded(|| views.seal())) {
+            report(error);
+        }
+    }
+}
+
+/// Whatever has queued up during one sync goes into the next together.
+fn write_forever(mut log: Log, queue: &mpsc::Receiver<Job>, journal: &Weak<Journal>) {
+    while let (Ok(first), Some(journal)) = (queue.recv(), journal.upgrade()) {
+        let mut jobs: Vec<_> = [first].into_iter().chain(queue.try_iter()).collect();
+        let mut last_seq = journal.reader.last_seq();
+        let counts: Vec<_> = jobs.iter().map(|job| job.events.len() as u64).collect();
+        let written =
+            log.append(jobs.iter_mut().map(|job| std::mem::take(&mut job.drafts)).collect()).map_err(log_error);
+        let outcome = written.map(|records| {
+            let events = jobs.iter_mut().flat_map(|job| job.events.drain(..));
+            let recorded =
+                |(Record { seq, id, time_ms, stream, .. }, event)| Recorded { seq, id, time_ms, stream, event };
+            journal.fold(&records.into_iter().zip(events).map(recorded).collect::<Vec<_>>());
+            journal.newest.send_replace(journal.reader.last_seq());
+        });
+        for (job, count) in jobs.into_iter().zip(counts) {
+            last_seq += count;
+            let _ = job.done.send(outcome.clone().map(|()| last_seq));
+        }
+    }
+}

@@ -1,0 +1,54 @@
+//! Reading and writing the user's files, with errors that name them.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
+
+use reverie_core::{Error, Result};
+
+pub fn cannot(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |error| {
+        let message = format!("cannot {verb} {}: {error}", path.display());
+        match error.kind() {
+            ErrorKind::InvalidData => Error::refused(message, "save it as UTF-8"),
+            ErrorKind::NotFound | ErrorKind::IsADirectory => Error::refused(message, "check the path"),
+            _ => Error::failed(message, "check its permissions, and that the disk has room"),
+        }
+    }
+}
+
+/// Without a byte order mark.
+pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
+    read_text_from(File::open(path).map_err(cannot("read", path))?, path, max_bytes)
+}
+
+pub fn read_text_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<String> {
+    let mut bytes = Vec::new();
+    source.take(max_bytes + 1).read_to_end(&mut bytes).map_err(cannot("read", name))?;
+    if bytes.len() as u64 > max_bytes {
+        let message = format!("{} is over the limit of {} MiB", name.display(), max_bytes >> 20);
+        return Err(Error::refused(message, "split it, or check that it is the right file"));
+    }
+    let text = io::read_to_string(&bytes[..]).map_err(cannot("read", name))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+/// A file, or standard input for `-`.
+pub fn read_input(path: &Path, max_bytes: u64) -> Result<String> {
+    match path.to_str() {
+        Some("-") => read_text_from(io::stdin(), Path::new("standard input"), max_bytes),
+        _ => read_text(path, max_bytes),
+    }
+}
+
+/// Replaces the file whole, with one that only the user can read.
+pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let folder = path.parent().unwrap_or(path);
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::NamedTempFile::new_in(folder)?;
+        file.write_all(bytes)?;
+        Ok(drop(file.persist(path)?))
+    };
+    write().map_err(cannot("write", path))
+}

@@ -1,0 +1,18 @@
+//! The `reverie` program: a thin client, and the daemon that it starts.
+
+mod cli;
+mod client;
+mod cmd;
+mod command;
+mod daemon;
+mod files;
+mod home;
+mod project;
+mod protocol;
+mod repo;
+mod session;
+mod settings;
+
+fn main() -> std::process::ExitCode {
+    cli::run().into()
+}

@@ -1,0 +1,68 @@
+//! What crosses the daemon's socket, one JSON value a line.
+//!
+//! The daemon speaks first, with a [`Greeting`]. Until a client has read that, it can retry without doing anything twice.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use reverie_core::Error;
+use serde::{Deserialize, Serialize};
+
+use crate::cli::Request;
+
+#[derive(Serialize, Deserialize)]
+pub struct Greeting {
+    pub pid: u32,
+    pub started_ms: i64,
+    /// See [`build_time`].
+    pub built: u128,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Envelope {
+    pub caller: Caller,
+    pub request: Request,
+}
+
+/// The daemon has no environment or working directory of its own, so each request brings them.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Caller {
+    pub cwd: PathBuf,
+    pub env: BTreeMap<String, String>,
+    pub session: Option<String>,
+    pub json: bool,
+    pub has_terminal: bool,
+}
+
+impl Caller {
+    /// An empty variable counts as unset.
+    pub fn var(&self, name: &str) -> Option<&str> {
+        self.env.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum Frame {
+    /// Output that cannot wait for the end.
+    Part(String),
+    Done(Output),
+    Failed(Error),
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Output {
+    pub body: String,
+    pub exit_code: u8,
+}
+
+/// When this program's file was written, which tells a newer binary from the daemon that it should replace.
+pub fn build_time() -> u128 {
+    let modified = std::env::current_exe().and_then(|program| program.metadata()?.modified());
+    modified.ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok()).unwrap_or_default().as_nanos()
+}
+
+pub fn line(message: &impl Serialize) -> Vec<u8> {
+    let mut line = serde_json::to_vec(message).expect("a message serializes");
+    line.push(b'\n');
+    line
+}

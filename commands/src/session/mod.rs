@@ -1,0 +1,134 @@
+//! A session: a browser window, its secrets, and its stream in the log.
+
+mod gate;
+mod open;
+mod options;
+mod registry;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use gate::{ActionReport, Gate};
+pub use open::{Opening, connect};
+pub use options::{BrowserArgs, MAX_VIEWPORT_SIDE, parse_header};
+use parking_lot::Mutex;
+pub use registry::{Key, Sessions};
+use reverie_core::Result;
+use reverie_core::event::{Event, FrameTaken, PlanLoaded};
+use reverie_core::redact::Redactor;
+use reverie_core::variables::{self, Variables};
+use reverie_driver::{Browser, Picture, PictureFormat, Window};
+use reverie_pilot::step::secrets_in;
+use reverie_projections::RunDetail;
+use serde::{Deserialize, Serialize};
+use tokio::sync::watch;
+
+use crate::daemon::journal::{Journal, log_error};
+
+pub const ENGINE: &str = "builtin";
+/// A frame is taken once the session has been left alone this long, so that it never delays a command.
+const FRAME_AFTER: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Identity {
+    pub key: Key,
+    pub name: String,
+    pub stream: String,
+    pub project: PathBuf,
+    pub folder: PathBuf,
+    pub download_dir: PathBuf,
+    pub profile: Option<PathBuf>,
+    pub headless: bool,
+    pub is_remote: bool,
+}
+
+pub struct Session {
+    pub identity: Identity,
+    pub browser: Arc<Browser>,
+    pub window: Window,
+    pub redactor: Arc<Mutex<Redactor>>,
+    /// Held by the one command that is using the page.
+    pub page_turn: tokio::sync::Mutex<()>,
+    /// Held while a change to the plan is decided and recorded.
+    pub plan_turn: tokio::sync::Mutex<()>,
+    journal: Arc<Journal>,
+    /// The newest event that has no frame after it yet.
+    unframed: watch::Sender<Option<u64>>,
+    last_frame: Mutex<String>,
+}
+
+impl std::ops::Deref for Session {
+    type Target = Identity;
+
+    fn deref(&self) -> &Identity {
+        &self.identity
+    }
+}
+
+impl Session {
+    pub fn new(
+        identity: Identity,
+        browser: Arc<Browser>,
+        window: Window,
+        redactor: Arc<Mutex<Redactor>>,
+        journal: Arc<Journal>,
+    ) -> Self {
+        let (page_turn, plan_turn, unframed, last_frame) = Default::default();
+        Self { identity, browser, window, redactor, page_turn, plan_turn, journal, unframed, last_frame }
+    }
+
+    pub async fn record(&self, event: impl Into<Event>) -> Result<u64> {
+        let appended = self.journal.append(&self.stream, vec![event.into()], &self.redactor.lock());
+        appended.await
+    }
+
+    pub fn run(&self) -> Result<Option<RunDetail>> {
+        self.journal
+            .view(|views| views.session(&self.stream)?.map_or(Ok(None), |session| views.newest_run_of(&session)))
+    }
+
+    /// Passwords that the plan spells out are learnt first, or the plan itself would put them in the log.
+    pub async fn load_plan(&self, plan: PlanLoaded, values: &Variables) -> Result<()> {
+        for template in plan.steps.iter().chain(&plan.notes).flat_map(|text| secrets_in(text)) {
+            let value = values.expand(&template);
+            if variables::names_in(&template).all(|name| values.0.contains_key(name)) {
+                self.learn_secret(&template, &value);
+            }
+        }
+        let _turn = self.plan_turn.lock().await;
+        self.record(plan).await.map(drop)
+    }
+
+    /// Masks `value` from now on, by the variable's name if the template is just one. Returns the mask.
+    pub fn learn_secret(&self, template: &str, value: &str) -> String {
+        let name = variables::names_in(template).next().filter(|name| variables::reference(name) == template);
+        self.redactor.lock().learn(name, value)
+    }
+
+    /// Records how the page looks now, if an event is waiting for that and it has changed.
+    pub async fn take_frame(&self) {
+        let Some(after) = self.unframed.send_replace(None) else { return };
+        let take = async {
+            let picture = Picture { format: PictureFormat::Jpeg { quality: 55 }, full: false };
+            let jpeg = self.window.page(None, Duration::ZERO).await?.screenshot(picture).await?;
+            let blob = tokio::task::block_in_place(|| self.journal.blobs.put(&jpeg)).map_err(log_error)?;
+            if std::mem::replace(&mut *self.last_frame.lock(), blob.clone()) != blob {
+                self.record(FrameTaken { after, blob }).await?;
+            }
+            Ok(())
+        };
+        // A page behind a dialog, or a hung one, has no picture to give.
+        let _: Result<()> = take.await;
+    }
+
+    async fn keep_taking_frames(&self) {
+        let mut unframed = self.unframed.subscribe();
+        while unframed.wait_for(Option::is_some).await.is_ok() {
+            if tokio::time::timeout(FRAME_AFTER, unframed.changed()).await.is_err() && self.page_turn.try_lock().is_ok()
+            {
+                self.take_frame().await;
+            }
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Opening a session: its browser, its run folder and its first event.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use reverie_core::event::Started;
+use reverie_core::redact::{Redactor, url_credentials};
+use reverie_core::run::folder_names;
+use reverie_core::{Error, Result};
+use reverie_driver::{Browser, Launch, SavedState, WindowOptions, find_browser};
+use reverie_projections::run_folder;
+
+use super::{BrowserArgs, ENGINE, Identity, Key, Session};
+use crate::daemon::{Context, now_ms};
+use crate::files::{self, cannot};
+
+const MAX_STATE_BYTES: u64 = 64 << 20;
+
+/// Everything about a session that can be checked before a browser is started for it.
+pub struct Opening {
+    pub stream: String,
+    pub headless: bool,
+    pub profile: Option<PathBuf>,
+    pub download_dir: Option<PathBuf>,
+    pub redactor: Arc<Mutex<Redactor>>,
+    cdp: Option<String>,
+    options: WindowOptions,
+    state: Option<SavedState>,
+}
+
+impl Opening {
+    pub fn new(cx: &Context, args: &BrowserArgs, headless: bool) -> Result<Self> {
+        let redactor = Arc::<Mutex<Redactor>>::default();
+        cx.redact_with(redactor.clone());
+        let options = args.resolve(cx.settings()?, headless, &mut redactor.lock())?;
+        let read_state = |file: &PathBuf| {
+            serde_json::from_str(&files::read_text(&cx.caller.cwd.join(file), MAX_STATE_BYTES)?).map_err(|error| {
+                let message = format!("{} is not a saved state (line {})", file.display(), error.line());
+                Error::refused(message, "reverie state save <FILE>")
+            })
+        };
+        Ok(Self {
+            stream: format!("{:016x}", fastrand::u64(..)),
+            headless,
+            profile: None,
+            download_dir: cx.settings()?.download_dir()?,
+            redactor,
+            cdp: args.cdp.clone(),
+            options,
+            state: args.state.as_ref().map(read_state).transpose()?,
+        })
+    }
+
+    pub fn has_display(cx: &Context) -> bool {
+        cfg!(target_os = "macos") || ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| cx.caller.var(name).is_some())
+    }
+
+    /// Opens a window in the browser and records the start. It is still on a blank page.
+    pub async fn open(
+        self,
+        cx: &Context,
+        browser: Arc<Browser>,
+        key: Key,
+        name: &str,
+        url: &url::Url,
+    ) -> Result<Arc<Session>> {
+        url_credentials(url.as_str()).for_each(|secret| drop(self.redactor.lock().learn(None, secret)));
+        let (project, utc_offset_seconds) = (cx.project().clone(), cx.utc_offset());
+        let (folder_name, folder) = claim_folder(cx, name, utc_offset_seconds)?;
+        let download_dir = self.download_dir.unwrap_or(folder.join("downloads"));
+        let origin = url.origin().ascii_serialization();
+        let options = WindowOptions {
+            use_profile: self.profile.is_some(),
+            download_dir: download_dir.clone(),
+            origin,
+            ..self.options
+        };
+        let prepare = async {
+            let window = browser.open_window(options).await?;
+            if let Some(state) = &self.state {
+                window.page(None, Duration::from_secs(30)).await?.restore_state(state).await?;
+            }
+            Ok::<_, Error>(window)
+        };
+        let window = prepare.await.inspect_err(|_| drop(fs::remove_dir(&folder)))?;
+        let started = Started {
+            session: name.to_owned(),
+            project: project.display().to_string(),
+            folder: folder_name,
+            url: url.to_string(),
+            engine: ENGINE.to_owned(),
+            headless: self.headless,
+            utc_offset_seconds,
+        };
+        let (name, stream, profile, is_remote) = (name.to_owned(), self.stream, self.profile, self.cdp.is_some());
+        let identity =
+            Identity { key, name, stream, project, folder, download_dir, profile, headless: self.headless, is_remote };
+        let session = Session::new(identity, browser, window, self.redactor, cx.daemon.journal.clone());
+        session.record(started).await?;
+        Ok(cx.daemon.sessions.add(&cx.daemon, session))
+    }
+}
+
+/// Starts a browser, or reaches the remote one.
+pub async fn connect(cx: &Context, opening: &Opening) -> Result<Arc<Browser>> {
+    if let Some(address) = &opening.cdp {
+        return Ok(Arc::new(Browser::connect(&web_socket_of(address).await?).await?));
+    }
+    let caller = &cx.caller;
+    let launch = Launch {
+        program: find_browser(cx.settings()?.browser()?, caller.var("PATH"), caller.var("HOME"), &caller.cwd)?,
+        headless: opening.headless,
+        scratch: cx.daemon.home.scratch().join(&opening.stream),
+        profile: opening.profile.clone(),
+        proxy: opening.options.proxy.clone().filter(|_| opening.profile.is_some()),
+        environment: caller.env.clone(),
+    };
+    Ok(Arc::new(Browser::launch(&launch).await?))
+}
+
+async fn web_socket_of(address: &str) -> Result<String> {
+    #[derive(serde::Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Version {
+        web_socket_debugger_url: String,
+    }
+
+    if address.starts_with("ws") {
+        return Ok(address.to_owned());
+    }
+    let host = if address.parse::<u16>().is_ok() { format!("127.0.0.1:{address}") } else { address.to_owned() };
+    let url =
+        format!("{}{}/json/version", if host.contains("://") { "" } else { "http://" }, host.trim_end_matches('/'));
+    let ask = async {
+        let client = reqwest::Client::builder().no_proxy().timeout(Duration::from_secs(10)).build()?;
+        client.get(url).send().await?.json::<Version>().await
+    };
+    ask.await.map(|version| version.web_socket_debugger_url).map_err(|error| {
+        let hint = "start it with --remote-debugging-port, and give --cdp that http:// or ws:// address";
+        Error::failed(format!("no browser answers at {address}: {}", error.without_url()), hint)
+    })
+}
+
+/// Two sessions that start in one second get different seconds, so that their run ids differ.
+fn claim_folder(cx: &Context, session: &str, utc_offset: i32) -> Result<(String, PathBuf)> {
+    let root = run_folder::create_root(cx.project()).map_err(cannot("write runs in", cx.project()))?;
+    for name in folder_names(session, now_ms(), utc_offset) {
+        if cx.view(|views| views.run(&cx.project().to_string_lossy(), &name))?.is_none() {
+            let folder = root.join(&name);
+            match fs::create_dir(&folder) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                created => return created.map_err(cannot("create", &folder)).map(|()| (name, folder.clone())),
+            }
+        }
+    }
+    unreachable!("there is always a later second")
+}

@@ -1,0 +1,175 @@
+//! Settings, from the environment, the project's `.env` and `.reverie/config.toml`, and then the user's own files.
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use reverie_core::text::quoted;
+use reverie_core::{Error, Result, variables};
+
+use crate::protocol::Caller;
+use crate::{files, project};
+
+const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// The keys of `config.toml`. Each is also the variable `REVERIE_<KEY>`.
+const KEYS: [&str; 11] = [
+    "basic_auth",
+    "browser",
+    "dialogs",
+    "download_dir",
+    "headers",
+    "insecure",
+    "locale",
+    "proxy",
+    "session",
+    "timezone",
+    "viewport",
+];
+
+pub struct Settings {
+    /// The first that has a value wins.
+    layers: Vec<Layer>,
+    user_config: PathBuf,
+}
+
+struct Layer {
+    values: BTreeMap<String, String>,
+    /// What a relative path in it starts from.
+    base: PathBuf,
+    /// The file, if it came with the project and so may be hostile.
+    project_file: Option<PathBuf>,
+}
+
+impl Settings {
+    pub fn load(caller: &Caller, project: &Path) -> Result<Self> {
+        let config_home = caller.var("XDG_CONFIG_HOME").map(PathBuf::from);
+        let user =
+            config_home.unwrap_or_else(|| Path::new(caller.var("HOME").unwrap_or("/")).join(".config")).join("reverie");
+        let mut layers = vec![Layer { values: caller.env.clone(), base: caller.cwd.clone(), project_file: None }];
+        let user_config = user.join("config.toml");
+        let in_project =
+            [project.join(".env"), project.join(project::FOLDER).join("config.toml")].map(|path| (path, true));
+        for (path, is_projects) in
+            in_project.into_iter().chain([(user_config.clone(), false), (user.join(".env"), false)])
+        {
+            // `.env` is a common name for a Python environment, which is a folder.
+            if path.is_file() {
+                let text = files::read_text(&path, MAX_FILE_BYTES)?;
+                let values = if path.ends_with(".env") { parse_env(&text) } else { parse_config(&text, &path)? };
+                let base = if is_projects { project } else { &user }.to_owned();
+                layers.push(Layer { values, base, project_file: is_projects.then_some(path) });
+            }
+        }
+        Ok(Self { layers, user_config })
+    }
+
+    fn find(&self, name: &str) -> Option<(&str, &Layer)> {
+        self.layers
+            .iter()
+            .find_map(|layer| Some((layer.values.get(name).filter(|value| !value.is_empty())?.as_str(), layer)))
+    }
+
+    /// Any variable, such as one that a spec names.
+    pub fn variable(&self, name: &str) -> Option<&str> {
+        self.find(name).map(|(value, _)| value)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&str> {
+        self.variable(&variable_for(key))
+    }
+
+    pub fn browser(&self) -> Result<Option<&str>> {
+        match self.find(&variable_for("browser")) {
+            Some((_, Layer { project_file: Some(file), .. })) => {
+                Err(self.not_for_projects(file, "a program to run", "browser"))
+            }
+            found => Ok(found.map(|(program, _)| program)),
+        }
+    }
+
+    pub fn download_dir(&self) -> Result<Option<PathBuf>> {
+        let Some((folder, layer)) = self.find(&variable_for("download_dir")) else { return Ok(None) };
+        let path = layer.base.join(folder);
+        // A page picks the names of its downloads, so the folder decides what they can plant.
+        let real = |path: &Path| path.ancestors().find_map(|ancestor| ancestor.canonicalize().ok()).unwrap_or_default();
+        let is_plain =
+            |part: Component| part == Component::CurDir || matches!(part, Component::Normal(name) if name != ".git");
+        let stays_inside = Path::new(folder).components().all(is_plain) && real(&path).starts_with(real(&layer.base));
+        match &layer.project_file {
+            Some(file) if !stays_inside => {
+                Err(self.not_for_projects(file, "a download folder outside it", "download_dir"))
+            }
+            _ => Ok(Some(path)),
+        }
+    }
+
+    fn not_for_projects(&self, file: &Path, what: &str, key: &str) -> Error {
+        Error::refused(
+            format!("a project may not name {what}, as {} does", file.display()),
+            format!(
+                "remove it there, and set {} in the environment or `{key}` in {}",
+                variable_for(key),
+                self.user_config.display()
+            ),
+        )
+    }
+}
+
+fn variable_for(key: &str) -> String {
+    format!("REVERIE_{}", key.to_uppercase())
+}
+
+/// The file usually belongs to the project's app, so lines that mean nothing here are left alone.
+/// Values are literal: libraries for this format expand `$`, which silently changes a password.
+fn parse_env(text: &str) -> BTreeMap<String, String> {
+    let assignment = |line: &str| {
+        let (name, value) = line.trim().trim_start_matches("export ").split_once('=')?;
+        let value = value.trim();
+        let in_quotes = |mark: char| {
+            let inside = value.strip_prefix(mark)?;
+            inside.strip_suffix(mark).or_else(|| Some(inside.split_once(&format!("{mark} "))?.0))
+        };
+        let value = in_quotes('"').or(in_quotes('\'')).unwrap_or(value.split(" #").next()?.trim_end());
+        variables::is_name(name.trim()).then(|| (name.trim().to_owned(), value.to_owned()))
+    };
+    text.lines().filter_map(assignment).collect()
+}
+
+fn parse_config(text: &str, path: &Path) -> Result<BTreeMap<String, String>> {
+    let refuse = |problem: String| {
+        Error::refused(format!("{}: {problem}", path.display()), format!("fix it; the keys are {}", KEYS.join(", ")))
+    };
+    // The parser's own message quotes the line, which may hold a password.
+    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
+        let line = error.span().map_or(0, |span| text[..span.start].matches('\n').count()) + 1;
+        refuse(format!("line {line}: {}", error.message()))
+    })?;
+    let setting = |(key, value): (String, toml::Value)| {
+        let key = key.to_lowercase().replace('-', "_");
+        let value = match value {
+            _ if !KEYS.contains(&key.as_str()) => return Err(refuse(format!("{} is not a setting", quoted(&key)))),
+            toml::Value::String(text) => Some(text),
+            toml::Value::Boolean(flag) => Some(flag.to_string()),
+            toml::Value::Array(items) => {
+                items.iter().map(toml::Value::as_str).collect::<Option<Vec<_>>>().map(|items| items.join("\n"))
+            }
+            _ => None,
+        };
+        Ok((
+            variable_for(&key),
+            value.ok_or_else(|| refuse(format!("{key} must be text, true or false, or a list of texts")))?,
+        ))
+    };
+    table.into_iter().map(setting).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn env_values_are_literal() {
+        let values = super::parse_env(
+            "# note\r\nexport A=p$ss#1\r\n\r\nB = \"x # y\" # why\nC='it''s'\nD=two words # why\nnot a line",
+        );
+        assert_eq!(values.into_values().collect::<Vec<_>>(), ["p$ss#1", "x # y", "it''s", "two words"]);
+    }
+}
