@@ -1,1 +1,21 @@
+//! End-to-end tests of the real binary, in real Chromium. Without Chromium they fail.
 
+#[path = "../support/mod.rs"]
+mod support;
+
+mod actions;
+mod checks;
+mod crashes;
+mod daemon;
+mod django;
+mod hard_pages;
+mod inspect;
+mod memory;
+mod observing;
+mod plans;
+mod secrets;
+mod sessions;
+mod settling;
+mod specs;
+mod staging;
+mod tabs;

@@ -1,0 +1,82 @@
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+
+use crate::inspect::{column, kill_9};
+use crate::support::{Env, Owned, Ran, eventually};
+
+#[test]
+fn sessions_and_projects_have_their_own_cookies() {
+    let env = Env::with_page("<p>Home");
+    let other_project = env.root.join("other");
+    std::fs::create_dir(&other_project).unwrap();
+    let elsewhere = |line: &str| Ran::of(env.command(line).current_dir(&other_project));
+    env.ok("eval 'document.cookie = \"who=first\"'");
+    env.ok(&format!("--session second start --url {}", env.site.url("/headers"))).has("there is no display").lacks("who=first");
+    env.ok("goto /headers").has("who=first");
+    env.run("start --url about:blank").exits(2).has("already running");
+
+    elsewhere("observe").exits(4);
+    elsewhere("--session second observe").exits(0);
+    elsewhere("kill").exits(2).has("kill --force");
+    Ran::of(env.command("status").env("REVERIE_SESSION", "second")).has("session: second");
+}
+
+#[test]
+fn a_profile_keeps_its_cookies_and_is_used_by_one_session_at_a_time() {
+    let env = Env::new();
+    let start = format!("start --headless --profile kept --url {}", env.site.url("/headers"));
+    env.ok(&start);
+    env.ok("eval 'document.cookie = \"who=me; max-age=9999\"'");
+    env.run(&format!("--session second {start}")).exits(2).has("is using that profile");
+    env.ok("stop");
+    env.ok(&start).has("who=me");
+}
+
+#[test]
+fn a_session_with_a_display_has_a_window() {
+    let env = Env::new();
+    let mut start = env.command(&format!("--json start --url {}", env.site.url("/t/iframe-cross.html")));
+    let _display = cfg!(target_os = "linux").then(|| {
+        let mut server = Command::new("Xvfb").args(["-displayfd", "1"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        start.env("DISPLAY", format!(":{number}"));
+        Owned(server)
+    });
+    assert_eq!(Ran::of(&mut start).exits(0).json()["headless"], false);
+    env.ok("eval navigator.userAgent").lacks("Headless");
+    env.ok("click --label Pay");
+    env.site.saw(&["target"]);
+    env.ok("screenshot");
+    env.ok("stop");
+}
+
+#[test]
+fn a_dead_browser_ends_its_session_and_no_other() {
+    let env = Env::with_page("<p>Home");
+    env.ok("--session second start --headless --url about:blank");
+    kill_9(&env.json("status")["daemon"]["browsers"][0]["pid"]);
+    eventually("the session to end", || env.run("observe").code == 4);
+    env.run("observe").has("ended when its browser exited");
+    env.ok("--session second observe");
+    env.ok("start --headless --url about:blank");
+    assert_eq!(column(&env.json("runs list")["runs"], "result"), ["incomplete", "running", "running"]);
+}
+
+#[test]
+fn a_start_that_cannot_reach_its_page_leaves_no_session() {
+    let env = Env::new();
+    env.run(&format!("start --headless --url 127.0.0.1:{}", crate::support::free_port())).exits(3).has("ERR_CONNECTION_REFUSED");
+    env.run("observe").exits(4);
+}
+
+#[test]
+fn runs_are_ignored_by_git_with_or_without_init() {
+    let env = Env::new();
+    env.git("init");
+    env.ok("start --headless --url about:blank");
+    env.ok("screenshot").has(".reverie/runs/default-");
+    assert_eq!(env.git("status --porcelain").text, "");
+    env.ok("init");
+    env.git("status --porcelain --untracked-files=all").has("specs/README.md").lacks("runs/");
+    env.ok("init").has("already there");
+}
