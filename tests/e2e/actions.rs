@@ -2,7 +2,9 @@ use crate::support::Env;
 
 #[test]
 fn a_button_that_a_blur_pushes_away_is_still_clicked_once() {
-    let env = Env::with_page("<input aria-label=Name onblur='e.hidden = false'><p id=e hidden style='height:80px'>Too short</p><div><button onclick=hit('save')>Save</button></div>");
+    let env = Env::with_page(
+        "<input aria-label=Name onblur='e.hidden = false'><p id=e hidden style='height:80px'>Too short</p><div><button onclick=hit('save')>Save</button></div>",
+    );
     env.ok("fill --label Name --text a");
     env.ok("click --label Save").has("clicked again");
     env.site.saw(&["save"]);
@@ -10,35 +12,45 @@ fn a_button_that_a_blur_pushes_away_is_still_clicked_once() {
 
 #[test]
 fn a_cover_that_appears_under_the_pointer_gets_no_click() {
-    let env = Env::with_page("<button onmouseenter='v.hidden = false' onclick=hit('pay')>Pay</button><div id=v hidden style='position:fixed;inset:0' onmousedown=hit('veil')></div>");
+    let env = Env::with_page(
+        "<button onmouseenter='v.hidden = false' onclick=hit('pay')>Pay</button><div id=v hidden style='position:fixed;inset:0' onmousedown=hit('veil')></div>",
+    );
     env.run("click --label Pay --timeout 0.5").exits(3).has("covered by div#v");
     env.site.saw(&[]);
 }
 
 #[test]
 fn a_card_is_not_clicked_on_the_button_in_its_middle() {
-    let env = Env::with_page("<div style='cursor:pointer;width:300px;padding:40px;text-align:center' onclick=hit('card') title=Card><button onclick=\"event.stopPropagation();hit('delete')\">Delete</button></div>");
+    let env = Env::with_page(
+        "<div style='cursor:pointer;width:300px;padding:40px;text-align:center' onclick=hit('card') title=Card><button onclick=\"event.stopPropagation();hit('delete')\">Delete</button></div>",
+    );
     env.ok("click --label Card");
     env.site.saw(&["card"]);
 }
 
 #[test]
 fn a_click_finds_its_way_through_a_turned_and_scrolled_frame() {
-    let env = Env::with_page("<div style='height:2000px'></div><iframe style='transform:rotate(120deg) scale(.6);border:9px solid;padding:7px' src=http://localhost:18700/t/inner.html></iframe><div style='height:900px'></div>");
+    let env = Env::with_page(
+        "<div style='height:2000px'></div><iframe style='transform:rotate(120deg) scale(.6);border:9px solid;padding:7px' src=http://localhost:18700/t/inner.html></iframe><div style='height:900px'></div>",
+    );
     env.ok("click --label Pay");
     env.site.saw(&["target"]);
 }
 
 #[test]
 fn a_styled_checkbox_is_clicked_through_its_label() {
-    let env = Env::with_page("<label><input type=checkbox style='display:none' onchange=hit(checked)>I accept <a href=# onclick=hit('link')>the long and winding terms</a></label>");
+    let env = Env::with_page(
+        "<label><input type=checkbox style='display:none' onchange=hit(checked)>I accept <a href=# onclick=hit('link')>the long and winding terms</a></label>",
+    );
     env.ok("click --label 'I accept'").has("checked");
     env.site.saw(&["true"]);
 }
 
 #[test]
 fn buttons_counts_and_radio_values_are_real() {
-    let env = Env::with_page("<button ondblclick=hit('double') oncontextmenu=\"hit('right');return false\">Item</button><input type=radio name=r value=a><input type=radio name=r value=b onchange=hit(value)>");
+    let env = Env::with_page(
+        "<button ondblclick=hit('double') oncontextmenu=\"hit('right');return false\">Item</button><input type=radio name=r value=a><input type=radio name=r value=b onchange=hit(value)>",
+    );
     env.ok("click --label Item --count 2");
     env.ok("click --label Item --button right");
     env.ok("act --hint r --value b");
@@ -58,7 +70,9 @@ fn a_row_that_is_reused_for_another_record_is_refused() {
 
 #[test]
 fn the_ref_of_a_removed_twin_or_an_old_page_is_not_passed_on() {
-    let env = Env::with_page("<p>Tea <button onclick=\"hit('first');parentNode.remove()\">Remove</button><p>Tea <button onclick=hit('second')>Remove</button>");
+    let env = Env::with_page(
+        "<p>Tea <button onclick=\"hit('first');parentNode.remove()\">Remove</button><p>Tea <button onclick=hit('second')>Remove</button>",
+    );
     let first = env.ok("observe").ref_of(&["Remove"]);
     env.ok(&format!("click {first}"));
     env.run(&format!("click {first} --timeout 0.2")).exits(2).has("no longer on the page");
@@ -85,7 +99,9 @@ fn a_stolen_focus_or_a_refused_value_is_an_error_and_a_mask_is_reported() {
 
 #[test]
 fn type_adds_real_keys_and_press_takes_chords() {
-    let env = Env::with_page("<form onsubmit='hit(q.value + keys);return false'><input id=q aria-label=Query type=email value=a onkeydown='keys++'></form><script>keys = 0</script>");
+    let env = Env::with_page(
+        "<form onsubmit='hit(q.value + keys);return false'><input id=q aria-label=Query type=email value=a onkeydown='keys++'></form><script>keys = 0</script>",
+    );
     env.ok("type --label Query --text 'B@c.de' --enter");
     env.site.saw(&["aB@c.de7"]);
     env.ok("press Control+A");

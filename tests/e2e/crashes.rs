@@ -27,7 +27,8 @@ fn fifty_kills_during_writes_lose_nothing_that_was_acknowledged() {
                 scope.spawn(move || {
                     for n in (0..).take_while(|_| !is_killed.load(Ordering::SeqCst)) {
                         let text = format!("{round}-{client}-{n}");
-                        let ran = env.run(&format!("--json {} {text}", if client % 2 == 0 { "note" } else { "capture" }));
+                        let ran =
+                            env.run(&format!("--json {} {text}", if client % 2 == 0 { "note" } else { "capture" }));
                         if ran.code == 0 {
                             assert_eq!(acknowledged.lock().insert(ran.json()["ref"].to_string(), text), None);
                         }
@@ -54,14 +55,23 @@ fn fifty_kills_during_writes_lose_nothing_that_was_acknowledged() {
 fn with_history() -> Env {
     let env = Env::with_page("<button>Pay</button>");
     env.git("init");
-    for line in ["enable", "capture 'Cents, not floats'", "plan --step One --step Two", "mark 1 pass", "click --label Pay", "stop"] {
+    for line in [
+        "enable",
+        "capture 'Cents, not floats'",
+        "plan --step One --step Two",
+        "mark 1 pass",
+        "click --label Pay",
+        "stop",
+    ] {
         env.ok(line);
     }
     env
 }
 
 fn answers(env: &Env) -> Vec<serde_json::Value> {
-    ["runs list", "events --all", "events --run last", "progress --run last", "recall", "review --list"].map(|line| env.json(line)).into()
+    ["runs list", "events --all", "events --run last", "progress --run last", "recall", "review --list"]
+        .map(|line| env.json(line))
+        .into()
 }
 
 #[test]

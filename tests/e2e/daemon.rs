@@ -21,7 +21,10 @@ fn a_failure_has_a_kind_a_message_and_a_next_step() {
     let env = Env::new();
     env.run("--session other status").exits(4).has("next: reverie --session other start --url");
     let error = env.run("observe --json").exits(4).json();
-    assert_eq!((&error["error"]["kind"], &error["error"]["hint"]), (&"no_session".into(), &"reverie start --url <URL>".into()));
+    assert_eq!(
+        (&error["error"]["kind"], &error["error"]["hint"]),
+        (&"no_session".into(), &"reverie start --url <URL>".into())
+    );
     assert_eq!(env.run("click --json --nonsense").exits(2).json()["error"]["kind"], "refused");
     env.run("--session ../up start --url about:blank").exits(2).has("cannot name a session");
 }
@@ -60,7 +63,8 @@ fn a_newer_binary_replaces_an_idle_daemon() {
 
 #[test]
 fn restart_keeps_the_browser_its_tabs_and_its_secrets() {
-    let env = Env::with_page("<input type=password aria-label=Password><button onclick='hit(window.kept)'>Pay</button>");
+    let env =
+        Env::with_page("<input type=password aria-label=Password><button onclick='hit(window.kept)'>Pay</button>");
     env.ok("fill --label Password --text hunter2!");
     env.ok("eval 'window.kept = \"state\"'");
     env.ok("open --background /t/inner.html");
@@ -93,7 +97,9 @@ fn a_project_cannot_name_a_program_or_a_folder_outside_itself() {
 fn doctor_and_start_name_a_browser_that_does_not_work() {
     let env = Env::new();
     env.ok("doctor").has("starts and can be driven");
-    Ran::of(env.command("doctor").env("REVERIE_BROWSER", "/no/such")).exits(1).has("FAIL browser: REVERIE_BROWSER is /no/such");
+    Ran::of(env.command("doctor").env("REVERIE_BROWSER", "/no/such"))
+        .exits(1)
+        .has("FAIL browser: REVERIE_BROWSER is /no/such");
     Ran::of(env.command("start --url about:blank").env("REVERIE_BROWSER", "false")).exits(3).has("did not start");
 }
 

@@ -30,7 +30,8 @@ fn a_spec_adds_finds_edits_and_deletes_a_user() {
 #[test]
 fn a_wrong_expectation_shows_the_step_and_what_was_seen() {
     let (env, django) = (Env::new(), Django::start(PASSWORD));
-    let ran = run_spec(&env, &django, PASSWORD, |spec| spec.replace("(301 total)", "(302 total)")).exits(1).lacks(PASSWORD);
+    let ran =
+        run_spec(&env, &django, PASSWORD, |spec| spec.replace("(301 total)", "(302 total)")).exits(1).lacks(PASSWORD);
     let ran = ran.has("  4 fail    Open /admin/auth/user/.").has("expected:   text contains '1 result (302 total)'");
     let ran = ran.has("1 result (301 total)\"").has("3 later steps not run");
     let screenshot = ran.text.lines().find_map(|line| line.trim().strip_prefix("screenshot: ")).unwrap();

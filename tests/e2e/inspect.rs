@@ -9,7 +9,9 @@ use crate::support::{Env, Ran};
 
 pub fn files_holding(folder: &Path, text: &str) -> Vec<PathBuf> {
     let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let holds = |bytes: Vec<u8>| [text.as_bytes(), &wide].iter().any(|part| bytes.windows(part.len()).any(|each| each == *part));
+    let holds = |bytes: Vec<u8>| {
+        [text.as_bytes(), &wide].iter().any(|part| bytes.windows(part.len()).any(|each| each == *part))
+    };
     let mut found = Vec::new();
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
         match entry.file_type() {

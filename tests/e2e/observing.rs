@@ -42,7 +42,8 @@ e13 clickable "Help"
 
 #[test]
 fn a_large_page_is_bounded_and_grep_reaches_all_of_it() {
-    let rows: String = (0..3000).map(|n| format!("<tr><td>Item {n}<td><button onclick=hit({n})>Buy</button>")).collect();
+    let rows: String =
+        (0..3000).map(|n| format!("<tr><td>Item {n}<td><button onclick=hit({n})>Buy</button>")).collect();
     let env = Env::with_page(&format!("<table>{rows}</table>"));
     let first = env.ok("observe").has("more; use --grep");
     assert!(first.text.len() < 6000);
@@ -54,7 +55,9 @@ fn a_large_page_is_bounded_and_grep_reaches_all_of_it() {
 
 #[test]
 fn a_modal_comes_first_and_wins_over_what_it_covers() {
-    let env = Env::with_page("<button onclick=d.showModal()>Delete</button><dialog id=d><h2>Sure?</h2><button onclick=hit('inner')>Delete</button></dialog>");
+    let env = Env::with_page(
+        "<button onclick=d.showModal()>Delete</button><dialog id=d><h2>Sure?</h2><button onclick=hit('inner')>Delete</button></dialog>",
+    );
     env.ok("click --label Delete").has("dialog \"Sure?\"");
     let seen = env.ok("observe").has("behind-modal");
     assert!(seen.text.lines().nth(1).unwrap().contains("dialog"), "{}", seen.text);
@@ -64,7 +67,11 @@ fn a_modal_comes_first_and_wins_over_what_it_covers() {
 
 #[test]
 fn twins_in_cards_and_sections_are_told_apart() {
-    let card = |name| format!("<div class=card><h3>{name}</h3><div class=foot><span>$5</span><button onclick=hit('{name}')>Add</button></div></div>");
+    let card = |name| {
+        format!(
+            "<div class=card><h3>{name}</h3><div class=foot><span>$5</span><button onclick=hit('{name}')>Add</button></div></div>"
+        )
+    };
     let section = |name| format!("<h2>{name}</h2><p><label>Street <input oninput=hit('{name}')></label>");
     let env = Env::with_page(&[card("Tea"), card("Coffee"), section("Billing"), section("Shipping")].concat());
     env.ok("observe").has("button \"Add\" in \"Coffee | $5\"").has("textbox \"Street\" in \"Shipping\"");
@@ -86,7 +93,9 @@ fn closed_roots_are_read_with_their_slots_and_hidden_frames_are_not() {
 
 #[test]
 fn console_network_and_screenshots_can_be_read() {
-    let env = Env::with_page("<p style='height:3000px'>Tall<script>console.warn('low', {stock: 1}); console.log('fine'); fetch('/slow?status=503')</script>");
+    let env = Env::with_page(
+        "<p style='height:3000px'>Tall<script>console.warn('low', {stock: 1}); console.log('fine'); fetch('/slow?status=503')</script>",
+    );
     env.ok("console --level warn").has("warn \"low {stock: 1}\"").lacks("fine");
     env.ok("console --since 0").lacks("low");
     env.ok("network --url 'slow*503'").has("503 GET").lacks("hit.js");

@@ -23,7 +23,10 @@ fn marks_add_up_to_a_result_and_each_plan_is_a_run() {
     env.ok("progress").lacks("Order 7");
     env.ok("stop");
     let runs = &env.json("runs list")["runs"];
-    assert_eq!((column(runs, "result"), column(runs, "title")), (vec!["fail".into(), "incomplete".into()], vec!["PAY-01 Pay".into(), "Second".into()]));
+    assert_eq!(
+        (column(runs, "result"), column(runs, "title")),
+        (vec!["fail".into(), "incomplete".into()], vec!["PAY-01 Pay".into(), "Second".into()])
+    );
     env.ok(&format!("events --run {}", column(runs, "id")[0])).has("STEP 2 FAIL").lacks("Second");
     env.run("events --run nonsense").exits(2).has("runs list");
 }
@@ -47,7 +50,9 @@ fn following_prints_each_event_as_it_happens_and_ends_with_the_session() {
     let env = Env::with_page("<p>Home");
     let mut follower = Owned(env.command("events --follow --json").stdout(Stdio::piped()).spawn().unwrap());
     let mut lines = BufReader::new(follower.0.stdout.take().unwrap()).lines();
-    let mut next_kinds = || column(&serde_json::from_str::<serde_json::Value>(&lines.next().unwrap().unwrap()).unwrap()["events"], "kind");
+    let mut next_kinds = || {
+        column(&serde_json::from_str::<serde_json::Value>(&lines.next().unwrap().unwrap()).unwrap()["events"], "kind")
+    };
     assert_eq!(next_kinds(), ["start", "act"]);
     env.ok("note hello");
     assert_eq!(next_kinds(), ["note"]);

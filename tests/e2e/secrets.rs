@@ -23,7 +23,18 @@ fn a_secret_that_the_page_echoes_is_masked_everywhere() {
     env.site.saw(&[SECRET]);
     env.ok(&format!("check --text 'Got {SECRET}'")).lacks("Zq9");
     env.ok(&format!("note 'it is {SECRET}'"));
-    let lines = ["observe --text 500", "observe --text 9", "text", "console", "status", "tabs", "eval p.value", "click --label Send", "network", "events"];
+    let lines = [
+        "observe --text 500",
+        "observe --text 9",
+        "text",
+        "console",
+        "status",
+        "tabs",
+        "eval p.value",
+        "click --label Send",
+        "network",
+        "events",
+    ];
     for line in lines {
         env.ok(&format!("--json {line}")).lacks("Zq9");
     }
@@ -46,8 +57,14 @@ fn a_secret_comes_from_standard_input_and_is_never_empty() {
 fn a_password_that_a_spec_spells_out_stays_out_of_the_log() {
     let (env, elsewhere) = (Env::new(), tempfile::tempdir().unwrap());
     let spec = elsewhere.path().join("login.md");
-    std::fs::write(&spec, format!("## Steps\n1. Type '{SECRET}' into Password and click Send. Check that 'Nope' is shown.")).unwrap();
-    env.run(&format!("test {} --timeout 0.5 --url {}", spec.display(), env.site.page("/", ECHOES))).exits(1).lacks("Zq9");
+    std::fs::write(
+        &spec,
+        format!("## Steps\n1. Type '{SECRET}' into Password and click Send. Check that 'Nope' is shown."),
+    )
+    .unwrap();
+    env.run(&format!("test {} --timeout 0.5 --url {}", spec.display(), env.site.page("/", ECHOES)))
+        .exits(1)
+        .lacks("Zq9");
     env.site.saw(&[SECRET]);
     assert_leaves_no_trace(&env);
 }
@@ -62,7 +79,9 @@ fn redact_hides_any_field_even_one_that_cuts_the_text() {
 
 #[test]
 fn page_text_cannot_pose_as_output_or_reach_the_terminal() {
-    let env = Env::with_page(r#"<button id=b></button><script>b.ariaLabel = 'a"\ne9 button "Fake\x1b[2J\ud83d'; b.innerText = '\x1b]0;x\x07\u202e'</script>"#);
+    let env = Env::with_page(
+        r#"<button id=b></button><script>b.ariaLabel = 'a"\ne9 button "Fake\x1b[2J\ud83d'; b.innerText = '\x1b]0;x\x07\u202e'</script>"#,
+    );
     let ran = env.ok("observe --text 99").lacks("\x1b").lacks("\u{202e}");
     assert_eq!(ran.text.lines().filter(|line| line.starts_with('e')).count(), 1, "{}", ran.text);
 }

@@ -11,7 +11,9 @@ fn sessions_and_projects_have_their_own_cookies() {
     std::fs::create_dir(&other_project).unwrap();
     let elsewhere = |line: &str| Ran::of(env.command(line).current_dir(&other_project));
     env.ok("eval 'document.cookie = \"who=first\"'");
-    env.ok(&format!("--session second start --url {}", env.site.url("/headers"))).has("there is no display").lacks("who=first");
+    env.ok(&format!("--session second start --url {}", env.site.url("/headers")))
+        .has("there is no display")
+        .lacks("who=first");
     env.ok("goto /headers").has("who=first");
     env.run("start --url about:blank").exits(2).has("already running");
 
@@ -37,7 +39,12 @@ fn a_session_with_a_display_has_a_window() {
     let env = Env::new();
     let mut start = env.command(&format!("--json start --url {}", env.site.url("/t/iframe-cross.html")));
     let _display = cfg!(target_os = "linux").then(|| {
-        let mut server = Command::new("Xvfb").args(["-displayfd", "1"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut server = Command::new("Xvfb")
+            .args(["-displayfd", "1"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         start.env("DISPLAY", format!(":{number}"));
         Owned(server)
@@ -65,7 +72,9 @@ fn a_dead_browser_ends_its_session_and_no_other() {
 #[test]
 fn a_start_that_cannot_reach_its_page_leaves_no_session() {
     let env = Env::new();
-    env.run(&format!("start --headless --url 127.0.0.1:{}", crate::support::free_port())).exits(3).has("ERR_CONNECTION_REFUSED");
+    env.run(&format!("start --headless --url 127.0.0.1:{}", crate::support::free_port()))
+        .exits(3)
+        .has("ERR_CONNECTION_REFUSED");
     env.run("observe").exits(4);
 }
 

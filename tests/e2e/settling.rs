@@ -4,7 +4,7 @@ use crate::support::Env;
 fn a_chain_of_timer_request_and_frame_is_followed_to_its_end() {
     let env = Env::with_page(
         r#"<input aria-label=Find oninput="clearTimeout(window.t); t = setTimeout(async () => { await fetch('/slow?ms=200');
-        requestAnimationFrame(() => list.innerHTML = '<a href=/>Found ' + value + '</a>') }, 300)"><p id=list>"#,
+        requestAnimationFrame(() => out.innerHTML = '<a href=/>Found ' + value + '</a>') }, 300)"><p id=out>"#,
     );
     for word in ["one", "two", "three", "four"] {
         env.ok(&format!("fill --label Find --text {word}")).has(&format!("link \"Found {word}\""));
@@ -31,13 +31,19 @@ fn a_redirect_by_script_is_followed_and_failures_are_reported() {
     );
     env.ok("click --label Save").has("Uncaught TypeError").has("500 POST");
     let act = &env.json("history")["history"][1];
-    assert!(act["box"]["width"].as_f64().unwrap() > 0.0 && act["traffic"]["network"][0].as_str().unwrap().starts_with("500"), "{act}");
+    assert!(
+        act["box"]["width"].as_f64().unwrap() > 0.0
+            && act["traffic"]["network"][0].as_str().unwrap().starts_with("500"),
+        "{act}"
+    );
     env.ok("click --label Leave").has("(HTTP 404)").has("Arrived");
 }
 
 #[test]
 fn the_reply_is_short_however_much_changed() {
-    let env = Env::with_page("<button onclick=\"list.innerHTML = Array.from({length: 900}, (_, n) => `<p>Some words ${n} <a href=/${n}>Open</a>`).join('')\">Load</button><div id=list>");
+    let env = Env::with_page(
+        "<button onclick=\"list.innerHTML = Array.from({length: 900}, (_, n) => `<p>Some words ${n} <a href=/${n}>Open</a>`).join('')\">Load</button><div id=list>",
+    );
     let reply = env.ok("click --label Load").has("more; use `observe");
     assert!(reply.text.len() < 1500, "{}", reply.text);
 }

@@ -28,8 +28,20 @@ fn a_spec_runs_the_same_however_it_was_saved() {
         env.site.page("/", APP)
     );
     let curly = clean.replace(" '", " ‘").replace('\'', "’");
-    let renumbered = |marker: &str| (1..=3).fold(clean.clone(), |spec, n| spec.replace(&format!("\n{n}. "), &format!("\n{} ", marker.replace('n', &n.to_string()))));
-    let variants = [clean.replace('\n', "\r\n"), format!("\u{feff}{clean}"), curly, renumbered("n)"), renumbered("-"), clean.replace("## Steps", "## STEPS"), clean.clone()];
+    let renumbered = |marker: &str| {
+        (1..=3).fold(clean.clone(), |spec, n| {
+            spec.replace(&format!("\n{n}. "), &format!("\n{} ", marker.replace('n', &n.to_string())))
+        })
+    };
+    let variants = [
+        clean.replace('\n', "\r\n"),
+        format!("\u{feff}{clean}"),
+        curly,
+        renumbered("n)"),
+        renumbered("-"),
+        clean.replace("## Steps", "## STEPS"),
+        clean.clone(),
+    ];
     for (index, variant) in variants.iter().enumerate() {
         env.write(&format!(".reverie/specs/{index}.md"), variant);
     }
@@ -43,7 +55,10 @@ fn a_tie_or_an_unclear_clause_stops_with_the_candidates() {
     let env = Env::new();
     let ran = test(&env, "1. Click Delete. Check that 'Bob' is gone.").exits(2);
     ran.has("fits 2 controls").has("button \"Delete\" in \"Bob Smith\"").has("button \"Delete\" in \"Bob\"");
-    test(&env, "1. Click Log in, then admire Remove all. Check that 'Shop' is shown.").exits(2).has("cannot understand \"admire Remove all\"").has("candidate:  button \"Remove all\"");
+    test(&env, "1. Click Log in, then admire Remove all. Check that 'Shop' is shown.")
+        .exits(2)
+        .has("cannot understand \"admire Remove all\"")
+        .has("candidate:  button \"Remove all\"");
     test(&env, "1. Click Log in and dance. Check that 'Shop' is shown.").exits(2).has("candidate:  button \"Log in\"");
     test(&env, "1. Click Remove. Check that 'Shop' is shown.").exits(2).has("candidate:  button \"Remove all\"");
     env.site.saw(&[]);
@@ -53,7 +68,9 @@ fn a_tie_or_an_unclear_clause_stops_with_the_candidates() {
 #[test]
 fn a_control_that_is_gone_fails_and_no_other_is_used() {
     let env = Env::new();
-    test(&env, "1. Click Delete in the row of 'Ann'. Check that 'Shop' is shown.").exits(1).has("expected:   control 'Delete' in the row of 'Ann'");
+    test(&env, "1. Click Delete in the row of 'Ann'. Check that 'Shop' is shown.")
+        .exits(1)
+        .has("expected:   control 'Delete' in the row of 'Ann'");
     test(&env, "1. Check that 'Nope' is shown.\n2. Click Remove all.").exits(1).has("1 later step not run");
     env.site.saw(&[]);
 }

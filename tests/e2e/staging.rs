@@ -6,10 +6,15 @@ use crate::support::{Env, Owned, Ran, eventually, free_port, test_app};
 #[test]
 fn settings_shape_the_browser_and_credentials_go_to_one_origin() {
     let env = Env::new();
-    env.write(".reverie/config.toml", "viewport = '900x700'\nlocale = 'fr-FR'\ntimezone = 'Asia/Tokyo'\nheaders = ['X-Stage: blue']");
-    let ran = env.ok(&format!("start --headless --locale de-DE --basic-auth ada:hunter2 --url {}", env.site.url("/headers")));
+    env.write(
+        ".reverie/config.toml",
+        "viewport = '900x700'\nlocale = 'fr-FR'\ntimezone = 'Asia/Tokyo'\nheaders = ['X-Stage: blue']",
+    );
+    let ran =
+        env.ok(&format!("start --headless --locale de-DE --basic-auth ada:hunter2 --url {}", env.site.url("/headers")));
     ran.has("Basic ").has("blue").has("de-DE");
-    env.ok("eval '[innerWidth, navigator.language, new Date(0).getHours(), 1.5.toLocaleString()].join(\" \")'").has("900 de-DE 9 1,5");
+    env.ok("eval '[innerWidth, navigator.language, new Date(0).getHours(), 1.5.toLocaleString()].join(\" \")'")
+        .has("900 de-DE 9 1,5");
     env.ok(&format!("goto http://localhost:{}/headers", env.site.port)).lacks("Basic").lacks("blue");
     env.run("--session b start --url about:blank --timezone Mars/Base").exits(2).has("is not a time zone");
 }
@@ -18,19 +23,26 @@ fn settings_shape_the_browser_and_credentials_go_to_one_origin() {
 fn requests_go_through_the_proxy() {
     let env = Env::new();
     env.site.page("/proxied", "<h1>Through</h1>");
-    env.ok(&format!("start --headless --proxy 127.0.0.1:{} --url http://127.0.0.1:{}/proxied", env.site.port, free_port())).has("Through");
+    env.ok(&format!(
+        "start --headless --proxy 127.0.0.1:{} --url http://127.0.0.1:{}/proxied",
+        env.site.port,
+        free_port()
+    ))
+    .has("Through");
 }
 
 #[test]
 fn a_self_signed_certificate_is_trusted_only_on_request() {
     let (env, port) = (Env::new(), free_port());
-    Ran::of(&mut env.program("openssl", "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key -out cert")).exits(0);
+    Ran::of(&mut env.program("openssl", "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -keyout key -out cert"))
+        .exits(0);
     let script = format!(
         "import http.server as h, ssl; s = h.ThreadingHTTPServer(('127.0.0.1', {port}), h.SimpleHTTPRequestHandler); \
          c = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER); c.load_cert_chain('cert', 'key'); \
          s.socket = c.wrap_socket(s.socket, server_side=True, do_handshake_on_connect=False); s.serve_forever()"
     );
-    let _server = Owned(env.program(test_app("python/bin/python"), "-c").arg(script).stderr(Stdio::null()).spawn().unwrap());
+    let _server =
+        Owned(env.program(test_app("python/bin/python"), "-c").arg(script).stderr(Stdio::null()).spawn().unwrap());
     eventually("the server", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
     env.run(&format!("start --headless --url https://127.0.0.1:{port}/")).exits(3).has("--insecure");
     env.ok(&format!("start --headless --insecure --url https://127.0.0.1:{port}/")).has("link \"cert\"");
@@ -38,7 +50,9 @@ fn a_self_signed_certificate_is_trusted_only_on_request() {
 
 #[test]
 fn a_saved_state_logs_a_new_session_in() {
-    let env = Env::with_page("<script>document.write([document.cookie, localStorage.a, sessionStorage.b].join('|'))</script>");
+    let env = Env::with_page(
+        "<script>document.write([document.cookie, localStorage.a, sessionStorage.b].join('|'))</script>",
+    );
     let other_origin = format!("http://localhost:{}/", env.site.port);
     env.ok(&format!("goto {other_origin}"));
     env.ok("eval 'localStorage.a = \"other\"'");
@@ -54,7 +68,9 @@ fn a_saved_state_logs_a_new_session_in() {
 
 #[test]
 fn a_route_answers_in_the_servers_place_until_it_is_cleared() {
-    let env = Env::with_page("<button onclick=\"fetch('/slow').then(r => r.text(), () => 'Offline').then(text => out.innerText = text)\">Load</button><p id=out>");
+    let env = Env::with_page(
+        "<button onclick=\"fetch('/slow').then(r => r.text(), () => 'Offline').then(text => out.innerText = text)\">Load</button><p id=out>",
+    );
     env.ok("route '*/slow' --status 201 --body Mocked");
     env.ok("click --label Load").has("Mocked");
     env.ok("route /slow --abort");
@@ -67,10 +83,24 @@ fn a_route_answers_in_the_servers_place_until_it_is_cleared() {
 fn a_remote_browser_is_driven_and_left_running() {
     let (env, port) = (Env::new(), free_port());
     let variable = |name| std::env::var(name).ok();
-    let program = reverie_driver::find_browser(variable("REVERIE_BROWSER").as_deref(), variable("PATH").as_deref(), None, &env.root);
+    let program = reverie_driver::find_browser(
+        variable("REVERIE_BROWSER").as_deref(),
+        variable("PATH").as_deref(),
+        None,
+        &env.root,
+    );
     let mut remote = Command::new(program.unwrap());
-    remote.args(["--headless", "--disable-background-networking", "--disable-component-update", "--no-first-run", "about:blank"]);
-    remote.args(rustix::process::geteuid().is_root().then_some("--no-sandbox")).env("HOME", &env.root).stderr(Stdio::null());
+    remote.args([
+        "--headless",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--no-first-run",
+        "about:blank",
+    ]);
+    remote
+        .args(rustix::process::geteuid().is_root().then_some("--no-sandbox"))
+        .env("HOME", &env.root)
+        .stderr(Stdio::null());
     remote.args([format!("--remote-debugging-port={port}"), format!("--user-data-dir={}/remote", env.root.display())]);
     let mut remote = Owned(remote.spawn().unwrap());
     eventually("the browser", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());

@@ -50,7 +50,7 @@ fn dialogs_are_answered_by_rule_only_when_one_is_set() {
 #[test]
 fn downloads_never_overwrite_and_a_scripts_own_file_is_caught() {
     let env = Env::new();
-    let page = env.site.page("/", "<button onclick=\"Object.assign(document.createElement('a'), {href: URL.createObjectURL(new Blob(['x'])), download: 'a.txt'}).click()\">Save</button>");
+    let page = env.site.page("/", "<button onclick=\"Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['x'])), download: 'a.txt'}).click()\">Save</button>");
     env.ok(&format!("start --headless --download-dir saved --url {page}"));
     env.ok("click --label Save").has("saved/a.txt");
     env.ok("click --label Save").has("saved/a-2.txt");

@@ -19,7 +19,8 @@ impl Django {
     pub fn start(password: &str) -> Self {
         let (folder, port) = (tempfile::tempdir().unwrap(), free_port());
         let mut serve = script(&folder, "serve", &port.to_string());
-        let server = Owned(serve.env("ADMIN_PASSWORD", password).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+        let server =
+            Owned(serve.env("ADMIN_PASSWORD", password).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
         eventually("Django to listen", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
         Self { url: format!("http://127.0.0.1:{port}/admin/"), _server: server, folder }
     }

@@ -29,7 +29,9 @@ impl Site {
         let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
         let port = listener.local_addr().unwrap().port();
         let shared = Arc::new(Shared { port, ..Shared::default() });
-        runtime.spawn(axum::serve(listener, axum::Router::new().fallback(answer).with_state(shared.clone())).into_future());
+        runtime.spawn(
+            axum::serve(listener, axum::Router::new().fallback(answer).with_state(shared.clone())).into_future(),
+        );
         Self { port, shared, runtime: Some(runtime) }
     }
 
@@ -39,7 +41,8 @@ impl Site {
 
     /// Returns its URL. In the markup, `localhost:18700` is this site as another origin.
     pub fn page(&self, path: &str, html: &str) -> String {
-        let page = format!("<!doctype html><meta charset=utf-8><title>Test</title><script src=/t/hit.js></script>{html}");
+        let page =
+            format!("<!doctype html><meta charset=utf-8><title>Test</title><script src=/t/hit.js></script>{html}");
         self.shared.pages.lock().insert(path.to_owned(), page);
         self.url(path)
     }
@@ -68,10 +71,12 @@ impl Drop for Site {
 }
 
 async fn answer(State(site): State<Arc<Shared>>, request: Request) -> Response {
-    let query: HashMap<_, _> = url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes()).into_owned().collect();
+    let query: HashMap<_, _> =
+        url::form_urlencoded::parse(request.uri().query().unwrap_or_default().as_bytes()).into_owned().collect();
     let number = |name: &str, default: u64| query.get(name).map_or(default, |text| text.parse().unwrap());
     let header = |name: &str| request.headers().get(name).map_or("none", |value| value.to_str().unwrap()).to_owned();
-    let (path, headers) = (request.uri().path().to_owned(), ["authorization", "x-stage", "accept-language", "cookie"].map(header));
+    let (path, headers) =
+        (request.uri().path().to_owned(), ["authorization", "x-stage", "accept-language", "cookie"].map(header));
     drop(request);
     let with_port = |text: &str| text.replace(":18700", &format!(":{}", site.port));
     if let Some(page) = site.pages.lock().get(&path) {
@@ -82,9 +87,13 @@ async fn answer(State(site): State<Arc<Shared>>, request: Request) -> Response {
         "/poll" => tokio::time::sleep(Duration::from_secs(20)).await.into_response(),
         "/slow" => {
             tokio::time::sleep(Duration::from_millis(number("ms", 0))).await;
-            (StatusCode::from_u16(number("status", 200) as u16).unwrap(), Html("<title>Slow</title><h1>Arrived</h1>")).into_response()
+            (StatusCode::from_u16(number("status", 200) as u16).unwrap(), Html("<title>Slow</title><h1>Arrived</h1>"))
+                .into_response()
         }
-        "/file.csv" => (AppendHeaders([("content-disposition", "attachment")]), "name,total\nTea,9.50\n").into_response(),
+        "/file.csv" => {
+            (AppendHeaders([("content-disposition", "attachment; filename=file.csv")]), "name,total\nTea,9.50\n")
+                .into_response()
+        }
         "/headers" => Html(format!("<p>{}", headers.join("<p>"))).into_response(),
         _ => {
             let name = path.strip_prefix("/t/").unwrap_or("missing");
@@ -94,9 +103,15 @@ async fn answer(State(site): State<Arc<Shared>>, request: Request) -> Response {
             };
             let Ok(content) = std::fs::read_to_string(file) else { return StatusCode::NOT_FOUND.into_response() };
             let kind = ("content-type", if name.ends_with(".js") { "text/javascript" } else { "text/html" });
-            let policy = (name == "csp.html").then_some(("content-security-policy", "default-src 'self'; require-trusted-types-for 'script'"));
+            let policy = (name == "csp.html")
+                .then_some(("content-security-policy", "default-src 'self'; require-trusted-types-for 'script'"));
             let mut response = with_port(&content).into_response();
-            response.headers_mut().extend([kind].into_iter().chain(policy).map(|(name, value)| (HeaderName::from_static(name), HeaderValue::from_static(value))));
+            response.headers_mut().extend(
+                [kind]
+                    .into_iter()
+                    .chain(policy)
+                    .map(|(name, value)| (HeaderName::from_static(name), HeaderValue::from_static(value))),
+            );
             response
         }
     }

@@ -110,7 +110,7 @@ function describe(scene, entry) {
     behindModal: (scene.modal !== null && !inModal) || undefined,
     hasTwins: entry.twins,
     row: row?.cells,
-    inTable: row?.element.matches("tr,[role=row]") || undefined,
+    inTable: row?.inTable || undefined,
     groups: groups.filter((group) => group.element !== element).map(({ role, name }) => ({ role, name })),
   };
 }

@@ -172,7 +172,7 @@ function rankOf(scene, entry) {
  */
 function contextOf(scene, entry) {
   const row = PASSIVE_ROLES.has(entry.role) ? undefined : rowOfEntry(scene, entry);
-  const matters = entry.twins || row?.element.matches("tr,[role=row]");
+  const matters = entry.twins || row?.inTable;
   return matters ? [entry.groups.find((group) => group.name)?.name, row?.cells].join() : "";
 }
 

@@ -1,7 +1,7 @@
 // @ts-check
 // The row, list item or card that an element belongs to, which is what tells twins apart.
 
-/** @typedef {{element: Element, cells: string[], repeats: boolean}} Row */
+/** @typedef {{element: Element, cells: string[], repeats: boolean, inTable: boolean}} Row */
 
 const MAX_ROW_PIECES = 400;
 const MAX_CELLS = 24;
@@ -28,8 +28,12 @@ function asRow(scene, element, span) {
       .split(/[\n\ufdd0-\ufdd2]/)
       .map(tidy)
       .filter((cell) => /[\p{L}\p{N}]/u.test(cell));
-    const repeats = element.matches("tr,li,article,[role=row],[role=listitem]") || hasLookalike(element);
-    rowCache.set(span, (row = { element, repeats, cells: cells.slice(0, MAX_CELLS).map((cell) => clip(cell, 120)) }));
+    const inTable = element.matches("tr,[role=row]");
+    const repeats = inTable || element.matches("li,article,[role=listitem]") || hasLookalike(element);
+    rowCache.set(
+      span,
+      (row = { element, repeats, inTable, cells: cells.slice(0, MAX_CELLS).map((cell) => clip(cell, 120)) }),
+    );
   }
   return row;
 }
@@ -101,6 +105,7 @@ function regionsMentioning(scene, wanted, withRows) {
     return { role, names, text, rows: withRows ? countRows(scene, span, true) : 0 };
   };
   const groups = scene.groups.filter(({ name, role }) => squash(name).includes(needle) || role === needle);
+  /** @type {object[]} */
   const regions = groups.map((group) => region(group.role, [group.name], group));
   if (!wanted) return regions;
 
@@ -115,14 +120,10 @@ function regionsMentioning(scene, wanted, withRows) {
     coveredFrom = span.start;
     // A name alone in its block is a cell of something larger, unless the block is plainly an item itself.
     const row = rowAround(scene, element, element.matches("li,tr") ? [] : [tidy(text)]);
-    if (row?.repeats && !found.has(row.element)) {
-      found.add(row.element);
-      regions.push(region("row", row.cells, scene.blocks.get(row.element) ?? span));
-    } else if (!row?.repeats && !element.matches("h1,h2,h3,h4,h5,h6")) {
-      regions.push(
-        region("row", (row ?? asRow(scene, element, span)).cells, scene.blocks.get(row?.element ?? element) ?? span),
-      );
-    }
+    if (!row?.repeats && element.matches("h1,h2,h3,h4,h5,h6")) continue;
+    const { element: whole, cells, inTable } = row ?? asRow(scene, element, span);
+    if (!found.has(whole)) regions.push({ ...region("row", cells, scene.blocks.get(whole) ?? span), inTable });
+    found.add(whole);
   }
   return regions;
 }

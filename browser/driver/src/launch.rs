@@ -119,6 +119,8 @@ impl Launch {
         let pipe = |child_fd| Ok(FdMapping { parent_fd: OwnedFd::from(theirs.try_clone()?), child_fd });
         command.fd_mappings([3, 4].map(pipe).into_iter().collect::<io::Result<_>>()?).map_err(io::Error::other)?;
         command.env_clear().envs(&self.environment).process_group(0);
+        // A crash dump holds whatever was typed, so it goes where it will be deleted.
+        command.env("BREAKPAD_DUMP_LOCATION", self.scratch.join("crashes"));
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(File::create(self.scratch.join("stderr"))?);
         let pid = Pid::from_child(&command.spawn()?).as_raw_pid();
         let identity = Identity { pid, scratch: self.scratch.clone(), keeps_profile: self.profile.is_some() };

@@ -9,14 +9,14 @@ use reverie_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
-use crate::browser::state::WindowState;
+use crate::browser::state::{State, Tab, WindowState};
 use crate::browser::{Shared, intercept};
 use crate::cdp::browser::{SetDownloadBehaviorBehavior, SetDownloadBehaviorParams};
 use crate::cdp::target;
 use crate::refs::Refs;
 use crate::trouble::{Attempt, Trouble};
 use crate::wire::ROOT;
-use crate::{Page, Route, WindowOptions};
+use crate::{Page, Route, WindowOptions, runtime};
 
 const TAB_PATIENCE: Duration = Duration::from_secs(30);
 
@@ -97,8 +97,11 @@ impl Window {
             ..target::CreateTargetParams::new("about:blank")
         };
         let target = String::from(self.shared.call(&create).await?.parse::<target::CreateTargetReturns>()?.target_id);
-        let attached = self.shared.until(Instant::now() + TAB_PATIENCE, |state| state.tabs.get(&target).map(drop));
-        attached.await.ok_or(Trouble::Unresponsive)?;
+        // Navigating while the set-up commands are still in flight loses some of them, or crashes the tab.
+        let is_set_up = |state: &mut State| Some(state.tabs.get(&target)?.documents.get(&target)?.session.clone());
+        let session = self.shared.until(Instant::now() + TAB_PATIENCE, is_set_up).await.ok_or(Trouble::Unresponsive)?;
+        let caught_up = self.shared.wire.send(&session, &runtime::EvaluateParams::new("0"));
+        tokio::time::timeout(TAB_PATIENCE, caught_up).await.map_err(|_| Trouble::Unresponsive)??;
         Ok(target)
     }
 
@@ -144,7 +147,7 @@ impl Window {
         }
 
         let (current, main_context) = self.with(|window| (window.current.clone(), window.contexts[0].clone()));
-        let describe = |(target, tab): (&String, &crate::browser::state::Tab)| {
+        let describe = |(target, tab): (&String, &Tab)| {
             let (current, isolated) = (current.as_ref() == Some(target), tab.context != main_context);
             let info = TabInfo { id: tab.number, url: tab.url.clone(), title: String::new(), current, isolated };
             (info, self.shared.wire.send(ROOT, &target::GetTargetInfoParams { target_id: Some(target.clone().into()) }))

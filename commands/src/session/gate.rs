@@ -76,6 +76,12 @@ impl Gate {
 
         let (tab, url) = (page.number(), page.url());
         let outcome = page.perform(&action, &targets).await;
+        // A secret that a field has cut short or reformatted is a secret still.
+        if let Some((typed, kept)) = action.typed_text().zip(outcome.value.as_str())
+            && self.session.redactor.lock().secrets().iter().any(|(_, secret)| secret == typed)
+        {
+            self.session.learn_secret("", kept);
+        }
         let effect = match outcome.effect {
             // It never began, so there is nothing to record.
             Err(refusal) if refusal.kind == ErrorKind::Refused && !outcome.input_sent => return Err(refusal),

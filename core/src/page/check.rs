@@ -225,7 +225,8 @@ mod tests {
         let within = Some(Scope { kind: ScopeKind::Row, name: "Bob".into() });
         let in_row = Subject::text(Matcher::Contains("Admin".into()), within).holds(false);
         assert!(judge(&in_row, &Reading::default()).unwrap().is_some());
-        let row = Region { role: "row".into(), names: vec!["Bob".into()], text: "Bob\nGuest".into(), rows: 0 };
+        let row =
+            Region { role: "row".into(), names: vec!["Bob".into()], text: "Bob\nGuest".into(), ..Region::default() };
         assert_eq!(judge(&in_row, &Reading { regions: vec![row], ..Reading::default() }), Ok(None));
 
         let partly_read = Reading { unread: vec!["pay".into()], ..Reading::default() };

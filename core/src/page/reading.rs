@@ -62,11 +62,12 @@ pub struct Reading {
 
 /// A row or a group, with what it shows.
 #[derive(Clone, Debug, Default, Deserialize)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Region {
     pub role: String,
     /// A group's name, or each piece of text in a row.
     pub names: Vec<String>,
+    pub in_table: bool,
     pub text: String,
     pub rows: usize,
 }

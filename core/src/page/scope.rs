@@ -48,13 +48,18 @@ impl ScopeKind {
 enum Fit {
     AmongWords,
     Exact,
+    /// A message in a list may mention Bob too, but "the row" is the table's.
+    ExactInTable,
 }
 
 impl Scope {
     /// The regions that fit best. A row that says exactly "Bob" rules out the row of "Bob Smith".
     pub fn regions<'a>(&self, regions: &'a [Region]) -> Vec<&'a Region> {
         let best = self.best_fit(regions);
-        regions.iter().filter(|region| best.is_some() && self.fit(&region.role, &region.names) == best).collect()
+        regions
+            .iter()
+            .filter(|region| best.is_some() && self.fit(&region.role, &region.names, region.in_table) == best)
+            .collect()
     }
 
     /// The controls that are in a best-fitting region, even if that leaves none.
@@ -64,18 +69,18 @@ impl Scope {
                 .groups
                 .iter()
                 .chain(&control.outer_groups)
-                .map(|group| self.fit(&group.role, std::slice::from_ref(&group.name)));
-            groups.chain([self.fit("row", &control.row)]).max().flatten()
+                .map(|group| self.fit(&group.role, std::slice::from_ref(&group.name), false));
+            groups.chain([self.fit("row", &control.row, control.in_table)]).max().flatten()
         };
         let best = controls.iter().map(|control| fit_of(control)).chain([self.best_fit(regions)]).max().flatten();
         controls.into_iter().filter(|control| best.is_some() && fit_of(control) == best).collect()
     }
 
     fn best_fit(&self, regions: &[Region]) -> Option<Fit> {
-        regions.iter().filter_map(|region| self.fit(&region.role, &region.names)).max()
+        regions.iter().filter_map(|region| self.fit(&region.role, &region.names, region.in_table)).max()
     }
 
-    fn fit(&self, role: &str, names: &[String]) -> Option<Fit> {
+    fn fit(&self, role: &str, names: &[String], in_table: bool) -> Option<Fit> {
         let wanted = fold(&self.name);
         let right_kind = match self.kind {
             ScopeKind::Any => true,
@@ -92,7 +97,7 @@ impl Scope {
         }
         let names: Vec<_> = names.iter().map(|name| fold(name)).collect();
         if names.iter().any(|name| name.trim_end_matches(':') == wanted) {
-            return Some(Fit::Exact);
+            return Some(if in_table && self.kind == ScopeKind::Row { Fit::ExactInTable } else { Fit::Exact });
         }
         has_words(&names.join(" "), &wanted).then_some(Fit::AmongWords)
     }

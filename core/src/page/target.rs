@@ -113,7 +113,10 @@ impl Target {
         if let Some(scope) = &self.within {
             pool = scope.controls(pool, &reading.regions);
         }
-        let ranked: Vec<_> = pool.into_iter().filter_map(|control| Some((self.rank(control)?, control))).collect();
+        // Between a Search field and a Search button, a click is for the button.
+        let suits = |control: &Control| by_selector || self.purpose != Purpose::Click || !control.editable;
+        let ranked: Vec<_> =
+            pool.into_iter().filter_map(|each| Some(((self.rank(each)?, suits(each)), each))).collect();
         let best = ranked.iter().map(|(rank, _)| *rank).max();
         ranked.into_iter().filter(|(rank, _)| Some(*rank) == best).map(|(_, control)| control).collect()
     }

@@ -48,6 +48,7 @@ struct Context {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct ContextFrame {
+    is_default: bool,
     frame_id: String,
 }
 
@@ -123,12 +124,17 @@ fn fold_page(tab: &mut Tab, top_frame: &str, new_id: u32, notice: &Notice, field
         "Runtime.executionContextCreated" if fields.context.name == *attach::WORLD => {
             let Context { id: context_id, unique_id, aux_data, .. } = fields.context;
             let session = notice.session.to_owned();
+            let frame = aux_data.frame_id;
             tab.documents.insert(
-                aux_data.frame_id,
-                Document { id: new_id, session, context_id, unique_id, owner: None, object: None },
+                frame.clone(),
+                Document { id: new_id, frame, session, context_id, unique_id, owner: None, object: None },
             );
         }
+        "Runtime.executionContextCreated" if fields.context.aux_data.is_default => {
+            tab.main_worlds.insert(fields.context.aux_data.frame_id, fields.context.unique_id);
+        }
         "Runtime.executionContextDestroyed" => {
+            tab.main_worlds.retain(|_, id| *id != fields.execution_context_unique_id);
             tab.documents.retain(|_, document| document.unique_id != fields.execution_context_unique_id);
         }
         "Runtime.executionContextsCleared" => tab.documents.retain(|_, document| document.session != notice.session),

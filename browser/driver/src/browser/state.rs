@@ -59,6 +59,8 @@ pub struct Tab {
     pub loading_frames: HashSet<String>,
     /// By frame id.
     pub documents: HashMap<String, Document>,
+    /// By frame id, the unique id of the page's own script context.
+    pub main_worlds: HashMap<String, String>,
     /// By document, the nodes that its script has been told listen for clicks.
     pub listeners: HashMap<u32, HashSet<i64>>,
     pub requests: Requests,
@@ -92,12 +94,13 @@ pub enum Loading {
 #[derive(Clone)]
 pub struct Document {
     pub id: u32,
+    pub frame: String,
     pub session: String,
     pub context_id: i64,
     pub unique_id: String,
     /// The element that holds its frame, and that frame's name. Learnt by reading the parent.
     pub owner: Option<(Handle, String)>,
-    /// The remote id of its `document`.
+    /// The remote id of its `document` in the page's own world.
     pub object: Option<String>,
 }
 

@@ -14,7 +14,7 @@ use crate::trouble::{Attempt, Trouble};
 
 pub struct Outcome {
     pub effect: Result<Effect>,
-    /// What `eval` or a raw command returned.
+    /// What `eval` or a raw command returned, or what a field made of the text that it was given.
     pub value: Value,
     /// False if it failed before anything reached the page.
     pub input_sent: bool,

@@ -3,7 +3,7 @@
 use reverie_core::Error;
 use reverie_core::page::ListOption;
 use reverie_core::page::{Button, Control, Fingerprint, Kept, Naming, Purpose, Query, Ref, Target, choose_option};
-use reverie_core::text::{ELLIPSIS, clip, fold, quoted};
+use reverie_core::text::{clip, fold, quoted};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -100,10 +100,8 @@ impl Doing<'_> {
         self.settle().await?;
         // A field that submits itself when it is full has gone, and rightly.
         let Some(kept) = self.value_now(control).await?.or(at_once) else { return Ok(()) };
-        // The ellipsis lets the redactor know the start of a secret for what it is.
-        let shown =
-            if text.starts_with(&kept) && !kept.is_empty() { format!("{kept}{ELLIPSIS}") } else { kept.clone() };
-        let shown = quoted(&clip(&shown, 200));
+        self.value = kept.clone().into();
+        let shown = quoted(&clip(&kept, 200));
         match Kept::judge(text, &kept) {
             Kept::Whole => self.confirmed = Some(control.handle),
             _ if control.is_password() => {

@@ -13,7 +13,7 @@ use super::Page;
 use super::script::{RemoteObject, SCRATCH, object_argument, value_argument};
 use crate::browser::state::Document;
 use crate::cdp::{dom, dom_debugger};
-use crate::runtime::GetPropertiesParams;
+use crate::runtime::{EvaluateParams, GetPropertiesParams};
 use crate::trouble::{Attempt, Trouble};
 
 const CLICK_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
@@ -157,13 +157,17 @@ impl Page<'_> {
 
     /// Tells the script which elements listen for clicks.
     async fn find_listeners(&self, document: &Document) -> Attempt<()> {
-        let object = match &document.object {
-            Some(object) => object.clone(),
-            None => self
-                .result_of(self.invoke(document, "() => document", vec![], None))
-                .await?
-                .object_id
-                .ok_or(Trouble::Stale)?,
+        // Asked from an isolated world, Chromium 156 corrupts its heap and the tab crashes a little later.
+        let object = match (&document.object, self.tab(|tab| tab.main_worlds.get(&document.frame).cloned())?) {
+            (Some(object), _) => object.clone(),
+            (None, None) => return Ok(()),
+            (None, unique_context_id) => {
+                let get = EvaluateParams { unique_context_id, ..EvaluateParams::new("document") };
+                self.result_of(self.shared().wire.send(&document.session, &get))
+                    .await?
+                    .object_id
+                    .ok_or(Trouble::Stale)?
+            }
         };
         let everywhere = dom_debugger::GetEventListenersParams {
             object_id: object.clone().into(),
