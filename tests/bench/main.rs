@@ -11,8 +11,10 @@ use std::time::Duration;
 use support::{Django, Env, Owned, Ran, eventually, free_port, test_app};
 use tools::Tool;
 
-const SMALL_PAGE: &str = "<h1>Shop</h1><label>Name <input></label><button onclick='out.innerText++'>Add</button><p id=out>0";
-const LARGE_PAGES: [&str; 4] = ["library/stdtypes.html", "library/os.html", "reference/datamodel.html", "genindex-P.html"];
+const SMALL_PAGE: &str =
+    "<h1>Shop</h1><label>Name <input></label><button onclick='out.innerText++'>Add</button><p id=out>0";
+const LARGE_PAGES: [&str; 4] =
+    ["library/stdtypes.html", "library/os.html", "reference/datamodel.html", "genindex-P.html"];
 const PASSWORD: &str = "bench-Passw0rd";
 
 /// Each control, with the text to fill in. The others are clicked.
@@ -39,8 +41,9 @@ const ADMIN_FLOW: [(&str, Option<&str>); 18] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 5] = [("status", status), ("start", start), ("small", small), ("large", large), ("django", django)];
-    println!("{:<46}{:>10}{:>10}{:>8}", "", "reverie", "other", "ratio");
+    let sections: [(&str, fn()); 5] =
+        [("status", status), ("start", start), ("small", small), ("large", large), ("django", django)];
+    println!("{:<54}{:>10}{:>10}{:>8}", "", "reverie", "other", "ratio");
     for (name, section) in sections {
         if wanted.is_empty() || wanted.iter().any(|each| each == name) {
             section();
@@ -49,7 +52,7 @@ fn main() {
 }
 
 fn row(name: &str, [ours, theirs]: [f64; 2]) {
-    println!("{name:<46}{ours:>10.1}{theirs:>10.1}{:>7.2}x", theirs / ours);
+    println!("{name:<54}{ours:>10.1}{theirs:>10.1}{:>7.2}x", theirs / ours);
 }
 
 /// The median of each measure for both sides. They take turns, so that a busy moment falls on both.
@@ -74,7 +77,9 @@ fn status() {
     env.git("init");
     env.git("commit --allow-empty -m First");
     env.ok("enable");
-    for (name, setup) in [("status, in a repo", "status"), ("status, with a session too", "start --headless --url about:blank")] {
+    for (name, setup) in
+        [("status, in a repo", "status"), ("status, with a session too", "start --headless --url about:blank")]
+    {
         env.ok(setup);
         std::thread::sleep(Duration::from_secs(2));
         let [[version, status]] = medians(&["--version", "status"], 301, |line| {
@@ -101,7 +106,8 @@ fn small() {
     std::thread::sleep(Duration::from_secs(2));
     let [look, click, fill] = medians(&tools, 101, |tool| {
         let seen = tool.look();
-        let [button, field] = ["button \"Add\"", "textbox \"Name"].map(|control| tool.ref_in(&seen.0.text, control).unwrap());
+        let [button, field] =
+            ["button \"Add\"", "textbox \"Name"].map(|control| tool.ref_in(&seen.0.text, control).unwrap());
         [millis(seen), millis(tool.click(&button)), millis(tool.fill(&field, &fastrand::u32(..).to_string()))]
     });
     row("small page: look (ms)", look);
@@ -112,21 +118,26 @@ fn small() {
 fn large() {
     let (tools, port) = (Tool::both(), free_port());
     let docs = std::env::var("PYTHON_DOCS").expect("scripts/bench sets PYTHON_DOCS");
-    let mut serve = tools[0].env.program(test_app("python/bin/python"), &format!("-m http.server {port} --bind 127.0.0.1 -d"));
+    let mut serve =
+        tools[0].env.program(test_app("python/bin/python"), &format!("-m http.server {port} --bind 127.0.0.1 -d"));
     let _server = Owned(serve.arg(docs).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
     eventually("the docs", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
     tools.iter().for_each(|tool| drop(tool.start("about:blank")));
     for page in LARGE_PAGES {
         let url = format!("http://127.0.0.1:{port}/{page}");
-        let [open, time, size] = medians(&tools, 5, |tool| {
+        let [open, time, size, again] = medians(&tools, 5, |tool| {
             let open = millis(tool.run(&format!("goto {url}"), &format!("open {url}")));
             std::thread::sleep(Duration::from_millis(700));
             let seen = tool.look();
             let size = seen.0.text.len() as f64 / 1000.0;
-            [open, millis(seen), size]
+            let change = "eval 'document.body.append(Date.now())'";
+            millis(tool.run(change, change));
+            std::thread::sleep(Duration::from_millis(700));
+            [open, millis(seen), size, millis(tool.look())]
         });
         row(&format!("{page}: open (ms)"), open);
         row(&format!("{page}: look (ms)"), time);
+        row(&format!("{page}: look after a change (ms)"), again);
         row(&format!("{page}: look (KB)"), size);
     }
     row("daemon memory after those (MB)", tools.each_ref().map(Tool::daemon_megabytes));
@@ -137,29 +148,32 @@ fn django() {
         let site = Django::start(PASSWORD);
         let mut totals = [0.0; 3];
         let mut count = |(ran, took): (Ran, Duration)| {
-            totals = [totals[0] + took.as_secs_f64() * 1000.0, totals[1] + 1.0, totals[2] + ran.text.len() as f64 / 1000.0];
-            ran.exits(0).text
+            totals =
+                [totals[0] + took.as_secs_f64() * 1000.0, totals[1] + 1.0, totals[2] + ran.text.len() as f64 / 1000.0];
+            ran
         };
         // A tool looks only when nothing that it has printed since the page changed has the next control.
-        let mut known = count(tool.start(&site.url));
+        let mut known = count(tool.start(&site.url)).exits(0).text;
         for (control, text) in ADMIN_FLOW {
             let name = control.split('"').nth(1).unwrap();
             eventually(control, || {
-                if tool.ref_in(&known, control).is_none() {
-                    known = count(tool.run(&format!("observe --grep '{name}'"), "snapshot -i")) + &known;
-                }
-                tool.ref_in(&known, control).is_some()
+                let Some(id) = tool.ref_in(&known, control) else {
+                    known = count(tool.run(&format!("observe --grep '{name}'"), "snapshot -i")).text + &known;
+                    return false;
+                };
+                // A look that was taken before the next page arrived gives refs that fail, and costs another look.
+                let ran = count(text.map_or_else(|| tool.click(&id), |text| tool.fill(&id, text)));
+                known = if text.is_some() && ran.code == 0 { format!("{known}{}", ran.text) } else { ran.text };
+                ran.code == 0
             });
-            let id = tool.ref_in(&known, control).unwrap();
-            match text {
-                Some(text) => known += &count(tool.fill(&id, text)),
-                None => known = count(tool.click(&id)),
-            }
         }
         if !known.contains("deleted successfully") {
-            count(tool.run("check --text 'deleted successfully'", "wait --text 'deleted successfully'"));
+            count(tool.run("check --text 'deleted successfully'", "wait --text 'deleted successfully'")).exits(0);
         }
-        assert_eq!(site.sql("select action_flag from django_admin_log order by id"), serde_json::json!([[1], [2], [3]]));
+        assert_eq!(
+            site.sql("select action_flag from django_admin_log order by id"),
+            serde_json::json!([[1], [2], [3]])
+        );
         tool.quit();
         totals
     });

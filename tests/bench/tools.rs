@@ -30,7 +30,12 @@ impl Tool {
             None => self.env.command(reverie),
         };
         let variable = |name| std::env::var(name).ok();
-        let browser = reverie_driver::find_browser(variable("REVERIE_BROWSER").as_deref(), variable("PATH").as_deref(), None, &self.env.root);
+        let browser = reverie_driver::find_browser(
+            variable("REVERIE_BROWSER").as_deref(),
+            variable("PATH").as_deref(),
+            None,
+            &self.env.root,
+        );
         command.env("AGENT_BROWSER_EXECUTABLE_PATH", browser.unwrap());
         let began = Instant::now();
         let ran = Ran::of(&mut command);

@@ -5,7 +5,6 @@ const SHORT_ANIMATION_MS = 500;
 const MOVES_THINGS = /^(transform|translate|scale|left|top|right|bottom|inset|margin|(max|min)?-?(width|height))/i;
 
 let changesSeen = 0;
-let changesAtWalk = -1;
 let changesAtPulse = 0;
 const changeObserver = new MutationObserver(() => changesSeen++);
 /** @type {Set<ShadowRoot>} */
@@ -26,16 +25,9 @@ function changeCount() {
   return (changesSeen += changeObserver.takeRecords().length);
 }
 
-function markWalked() {
-  changesAtWalk = changeCount();
-}
-
-function hasChangedSinceWalk() {
-  return changesAtWalk !== changeCount();
-}
-
 /** From now on, timers count as caused by an action. See `main-world/timers.js`. */
 function beginAction() {
+  forgetLooks();
   changesAtPulse = changeCount();
   dispatchEvent(new CustomEvent("reverie:begin"));
 }

@@ -66,6 +66,8 @@ function hasSlipped(element, hit, { clientX: x, clientY: y }) {
 function landing() {
   const landed = guard?.landing ?? "nowhere";
   guard = undefined;
+  // What the input's own handlers changed is done with. Only later changes mean that the page is still at work.
+  changesAtPulse = changeCount();
   return landed;
 }
 

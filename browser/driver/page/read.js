@@ -17,10 +17,10 @@
 const MAX_SUSPECTS = 400;
 const MAX_NEW_LINES = 40;
 
-/** @type {Scene | undefined} */
-let lastScene;
 /** @type {{states: Map<Element, string>, lines: Set<string>} | undefined} What the caller was last told of. */
 let baseline;
+/** @type {typeof baseline} */
+let earlierBaseline;
 /** @type {WeakMap<Element, string>} The row and group that each control had when it was last described. */
 const describedContext = new WeakMap();
 
@@ -29,16 +29,17 @@ const describedContext = new WeakMap();
  * @param {boolean} mayAsk Whether to stop and ask for help with elements that a script cannot look into.
  */
 function read(query, mayAsk) {
+  earlierBaseline = baseline;
   const page = { url: location.href, title: document.title };
   if (!query.text && !query.rows && !query.limit && query.region === null) return { reading: page };
   // An answer to the last question is reused if the driver found nothing more inside the suspects.
-  const scene = !mayAsk && lastScene && !hasChangedSinceWalk() ? lastScene : freshScene();
+  const scene = !mayAsk ? sceneOfSameMarkup() : query.remember ? sceneOfSameLooks() : freshScene();
   if (mayAsk && scene.suspects.length) return { hasSuspects: true };
 
   let entries = query.selector === null ? scene.entries : selected(scene, query.selector);
   if (query.named !== null) entries = entries.filter(isNamed(scene, squash(query.named)));
   if (query.grep.length) entries = entries.filter((entry) => mentions(scene, entry, query.grep));
-  const lines = query.text || query.remember ? linesOf(plainText(scene, 0, Infinity)) : [];
+  const lines = query.text || query.remember ? (scene.lines ??= linesOf(plainText(scene, 0, Infinity))) : [];
   const news = query.changes ? changesIn(scene, lines) : undefined;
   if (query.remember) {
     baseline = { states: news?.states ?? statesIn(scene), lines: new Set(lines) };
@@ -65,18 +66,18 @@ function read(query, mayAsk) {
   return { reading, frames };
 }
 
+/** The last reading was thrown away unseen. */
+function takeBackReading() {
+  baseline = earlierBaseline;
+}
+
 function forgetBaseline() {
   baseline = undefined;
 }
 
-function freshScene() {
-  markWalked();
-  return (lastScene = walk());
-}
-
 /** The elements that the driver should look into, which will not be suspected again unless they change size. */
 function takeSuspects() {
-  const suspects = [...new Set(lastScene?.suspects)].slice(0, MAX_SUSPECTS);
+  const suspects = [...new Set(lastScene?.suspects.splice(0))].slice(0, MAX_SUSPECTS);
   for (const element of suspects) suspected.set(element, drawnHeight(element));
   return suspects;
 }
@@ -88,8 +89,8 @@ function takeSuspects() {
 function readOne(number) {
   const element = number === null ? focusedElement() : elementAt(number);
   if (!element || (number === null && (!document.hasFocus() || element.matches("body,iframe")))) return null;
-  const isCurrent = lastScene?.entries.some((entry) => entry.element === element) && !hasChangedSinceWalk();
-  const scene = lastScene && isCurrent ? lastScene : freshScene();
+  let scene = sceneOfSameMarkup();
+  if (!scene.entries.some((entry) => entry.element === element)) scene = freshScene();
   const entry = entryFor(scene, element);
   return { ...describe(scene, entry), hidden: entry.hidden };
 }
@@ -180,7 +181,8 @@ function contextOf(scene, entry) {
 function statesIn(scene) {
   /** @param {Entry} entry */
   const state = (entry) => {
-    const isStateless = entry.role === "heading" || (entry.role === "link" && entry.element.attributes.length < 2);
+    const { ariaExpanded, ariaSelected, ariaDisabled, ariaPressed } = entry.element;
+    const isStateless = entry.role === "link" && !(ariaExpanded || ariaSelected || ariaDisabled || ariaPressed);
     return isStateless ? entry.name : entry.name + Object.values(stateOf(scene, entry)).join();
   };
   return new Map(scene.entries.map((entry) => [entry.element, state(entry)]));
@@ -203,9 +205,16 @@ function changesIn(scene, lines) {
     : scene.groups.find((group) => group.element === scene.modal || group.role === "main");
   const candidates = main ? linesOf(plainText(scene, main.start, main.end)) : lines;
   const names = new Set(scene.entries.map((entry) => entry.name));
-  const fresh = candidates.filter((line) => !baseline?.lines.has(line) && !names.has(line));
+  // A line that is nothing but the labels of listed controls would say everything twice.
+  const listed = entries.slice(0, MAX_NEW_LINES).map((entry) => entry.name);
+  const addsNothing = (/** @type {string} */ line) =>
+    names.has(line) || (line.length < 200 && !listed.reduce((rest, name) => rest.replace(name, ""), line).trim());
+  const fresh = [];
+  for (const line of candidates) {
+    if (fresh.length < MAX_NEW_LINES && !baseline?.lines.has(line) && !addsNothing(line)) fresh.push(clip(line, 200));
+  }
   const removed = [...(baseline?.states.keys() ?? [])].filter((element) => !states.has(element)).length;
-  return { states, entries, removed, lines: fresh.slice(0, MAX_NEW_LINES).map((line) => clip(line, 200)) };
+  return { states, entries, removed, lines: fresh };
 }
 
 /**

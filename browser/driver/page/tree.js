@@ -81,6 +81,7 @@ function focusedElement() {
 function noteListeners(...nodes) {
   for (const node of nodes) {
     if (node instanceof Element) hasClickListener.add(node);
+    changesSeen++;
     noteRoots(node.getRootNode());
   }
 }

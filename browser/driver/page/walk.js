@@ -14,6 +14,7 @@
  * @property {Map<Element, Span>} blocks
  * @property {Element[]} suspects Elements that only the DevTools protocol can look into.
  * @property {Element | null} modal
+ * @property {string[]} [lines] The whole text, once it has been asked for.
  *
  * What an element inherits from its ancestors.
  * @typedef {{reach: Reach, reachIfAbsolute: Reach, pointer: boolean, inControl: boolean, slides: boolean}} Surround

@@ -57,7 +57,7 @@ const FLAGS: &[&str] = &[
     // Otherwise input that arrives before a new page's first frame is dropped.
     "--allow-pre-commit-input",
     "--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,NetworkTimeServiceQuerying,\
-     PaintHolding,HttpsUpgrades,ProcessPerSiteUpToMainFrameThreshold,Prerender2",
+     PaintHolding,HttpsUpgrades,ProcessPerSiteUpToMainFrameThreshold,Prerender2,DeferRendererTasksAfterInput",
 ];
 
 /// The browser that `named` names, or else the first well-known one on `path` or among macOS applications.

@@ -22,6 +22,7 @@ const SCRIPT: &str = page_script!(
     "walk",
     "rows",
     "describe",
+    "scene",
     "read",
     "activity",
     "aim",

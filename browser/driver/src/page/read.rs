@@ -15,6 +15,7 @@ use crate::browser::state::Document;
 use crate::cdp::{dom, dom_debugger};
 use crate::runtime::{EvaluateParams, GetPropertiesParams};
 use crate::trouble::{Attempt, Trouble};
+use crate::wire::Reply;
 
 const CLICK_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
 const NEW_LISTENERS_PER_READ: usize = 500;
@@ -110,10 +111,17 @@ impl Page<'_> {
 
     fn read_document<'a>(&'a self, document: Document, query: &'a Query) -> BoxFuture<'a, Attempt<Reading>> {
         Box::pin(async move {
-            if query.limit > 0 {
-                self.find_listeners(&document).await?;
+            let start_reading = || self.ask(&document, "read", json!([query, true]));
+            let listeners = if query.limit > 0 { self.ask_for_listeners(&document).await? } else { None };
+            // A document that was read before seldom has new listeners, so it is read without waiting to hear.
+            let mut early = (document.object.is_some() || listeners.is_none()).then(start_reading);
+            if let Some(listeners) = listeners
+                && self.note_listeners(&document, listeners).await?
+                && early.take().is_some()
+            {
+                self.ask(&document, "takeBackReading", json!([]));
             }
-            let mut local: Local = self.run(&document, "read", json!([query, true])).await?;
+            let mut local: Local = self.hear(early.unwrap_or_else(start_reading)).await?;
             for round in 1..=ROUNDS_OF_SUSPECTS {
                 if !local.has_suspects {
                     break;
@@ -155,12 +163,11 @@ impl Page<'_> {
         }
     }
 
-    /// Tells the script which elements listen for clicks.
-    async fn find_listeners(&self, document: &Document) -> Attempt<()> {
+    async fn ask_for_listeners(&self, document: &Document) -> Attempt<Option<Reply>> {
         // Asked from an isolated world, Chromium 156 corrupts its heap and the tab crashes a little later.
         let object = match (&document.object, self.tab(|tab| tab.main_worlds.get(&document.frame).cloned())?) {
             (Some(object), _) => object.clone(),
-            (None, None) => return Ok(()),
+            (None, None) => return Ok(None),
             (None, unique_context_id) => {
                 let get = EvaluateParams { unique_context_id, ..EvaluateParams::new("document") };
                 self.result_of(self.shared().wire.send(&document.session, &get))
@@ -174,18 +181,26 @@ impl Page<'_> {
             depth: Some(-1),
             pierce: Some(true),
         };
-        let found: Listeners = self.answer(self.shared().wire.send(&document.session, &everywhere)).await?.parse()?;
+        self.tab(|tab| {
+            tab.documents
+                .get_mut(&document.frame)
+                .filter(|now| now.id == document.id)
+                .map(|now| now.object = Some(object))
+        })?;
+        Ok(Some(self.shared().wire.send(&document.session, &everywhere)))
+    }
+
+    /// Tells the script which elements listen for clicks. Returns whether any was news to it.
+    async fn note_listeners(&self, document: &Document, listeners: Reply) -> Attempt<bool> {
+        let found: Listeners = self.answer(listeners).await?.parse()?;
         let clickable = found.listeners.iter().filter(|listener| CLICK_EVENTS.contains(&listener.r#type.as_str()));
         let nodes: BTreeSet<_> = clickable.map(|listener| listener.backend_node_id).collect();
         let unknown: Vec<_> = self.tab(|tab| {
-            tab.documents
-                .values_mut()
-                .filter(|each| each.id == document.id)
-                .for_each(|each| each.object = Some(object.clone()));
             let known = tab.listeners.entry(document.id).or_default();
             nodes.into_iter().filter(|node| known.insert(*node)).take(NEW_LISTENERS_PER_READ).collect()
         })?;
-        self.hand_over(document, "noteListeners", unknown).await
+        let is_news = !unknown.is_empty();
+        self.hand_over(document, "noteListeners", unknown).await.map(|()| is_news)
     }
 
     /// Tells the script which suspects hold a frame or a closed shadow root. Returns whether any held a root.
