@@ -171,7 +171,7 @@ pub fn by_name<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, serde_js
 pub fn usage_error(usage: &clap::Error) -> Error {
     let text = usage.to_string();
     let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
-    Error::refused(reverie_core::text::one_line(cause), "reverie help <COMMAND>")
+    Error::refused(reverie_core::text::one_line(cause), "run the command with --help")
 }
 
 #[cfg(test)]

@@ -142,6 +142,8 @@ pub enum Actor {
 pub struct Acted {
     pub action: Action,
     pub by: Actor,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub caption: Option<String>,
     pub tab: u32,
     /// Where the tab was beforehand.
     pub url: String,
@@ -221,7 +223,7 @@ crate::texts!(Stopped { ; reason });
 crate::texts!(PlanLoaded { title, spec_id, steps, notes; source });
 crate::texts!(Marked { note; step, status });
 crate::texts!(Noted { text });
-crate::texts!(Acted { action, url, targets, effect, traffic, error; by, tab, target_box, input_sent });
+crate::texts!(Acted { action, caption, url, targets, effect, traffic, error; by, tab, target_box, input_sent });
 crate::texts!(Checked { conditions, results, url; passed, by });
 crate::texts!(ScreenshotSaved { ; path });
 crate::texts!(FrameTaken { ; after, blob });
@@ -260,7 +262,8 @@ impl fmt::Display for Event {
             Self::Noted(note) => format!("note: {}", note.text),
             Self::Acted(acted) => {
                 let failure = acted.error.as_ref().map(|error| format!(" FAILED: {error}")).unwrap_or_default();
-                format!("{} {}{failure}", acted.by, acted.describe())
+                let caption = acted.caption.as_ref().map(|caption| format!(" ({caption})")).unwrap_or_default();
+                format!("{} {}{caption}{failure}", acted.by, acted.describe())
             }
             Self::Checked(checked) => {
                 let checks: Vec<_> = checked.results.iter().map(|finding| finding.check.as_str()).collect();

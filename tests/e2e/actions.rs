@@ -160,3 +160,19 @@ fn a_batch_is_parsed_whole_and_stops_at_its_first_failure() {
     assert_eq!(env.json("batch 'eval 1' 'eval 2'")["results"][1]["value"], 2);
     env.site.saw(&["1"]);
 }
+
+#[test]
+fn the_second_click_of_a_double_one_goes_to_nothing_else() {
+    let env = Env::with_page(
+        "<div><button id=d hidden onclick=hit('delete')>Delete it</button></div><button onclick=\"hit('edit'); d.hidden = false\">Edit</button>",
+    );
+    env.run("click --label Edit --count 2").exits(3).has("clicked only once");
+    env.site.saw(&["edit"]);
+}
+
+#[test]
+fn a_checkbox_that_refuses_its_click_is_reported() {
+    Env::with_page("<label><input type=checkbox onclick='return false'> Locked</label>")
+        .ok("click --label Locked")
+        .has("did not change");
+}

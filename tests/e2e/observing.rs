@@ -105,3 +105,27 @@ fn console_network_and_screenshots_can_be_read() {
     env.ok("screenshot view.jpg");
     assert!(std::fs::read(env.project.join("view.jpg")).unwrap().starts_with(b"\xff\xd8"));
 }
+
+#[test]
+fn widgets_are_listed_once_and_slides_out_of_sight_not_at_all() {
+    let env = Env::with_page(
+        r#"<div style="width:200px;overflow:hidden"><div style="display:flex;width:400px"><p style="width:200px">First<p style="width:200px">Second</div></div>
+        <x-button style="cursor:pointer"><template shadowrootmode=open><button><slot></slot></button></template>Send</x-button>
+        <label for=c>Country</label><select id=c hidden></select><span><span role=combobox>Peru</span></span>"#,
+    );
+    env.ok("observe --text 99")
+        .has("First")
+        .lacks("Second")
+        .lacks("clickable")
+        .has("combobox \"Country\" value=\"Peru\"");
+}
+
+#[test]
+fn a_large_page_is_read_afresh_when_only_its_style_changed() {
+    let env = Env::with_page(&format!(
+        "<style>#late {{ visibility: hidden }}</style><button id=late>Late</button>{}",
+        "<p>Some <b>words</b>".repeat(8000)
+    ));
+    env.ok("eval 'setTimeout(() => document.styleSheets[0].deleteRule(0), 1000)'");
+    crate::support::eventually("the button", || env.ok("observe").text.contains("Late"));
+}

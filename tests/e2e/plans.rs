@@ -11,12 +11,12 @@ fn marks_add_up_to_a_result_and_each_plan_is_a_run() {
     env.write("pay.md", "# PAY-01 Pay\n## Goal\nGet paid.\n## Steps\n1. Click Pay\n2. [admin] Count `./count.sh`");
     let loaded = env.json("spec pay.md");
     assert_eq!((&loaded["notes_loaded"], &loaded["test"]["steps"][1]["command"]), (&1.into(), &"./count.sh".into()));
-    env.ok("click --label Pay");
+    env.ok("click --label Pay --say 'Paying now'");
     env.ok("note 'Order 7'");
     env.ok("mark 1 pass --note Paid");
     env.run("mark 3 pass").exits(2).has("the plan has 2 steps");
     env.ok("progress").has("1 of 2 done").has("note: Goal: Get paid.").has("note: Order 7").has("STEP 1 PASS Paid");
-    env.ok("history").has("orchestrator click button \"Pay\"");
+    env.ok("history").has("orchestrator click button \"Pay\" (Paying now)");
     env.ok("mark 2 fail");
 
     env.ok("plan --title Second --step Look");

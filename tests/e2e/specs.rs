@@ -102,3 +102,26 @@ fn a_step_can_read_and_answer_a_native_dialog() {
     let steps = "1. Click Close account. Check that the dialog says 'Really?'.\n2. Accept the dialog. Check that 'Closed' is shown.";
     test(&Env::new(), steps).exits(0);
 }
+
+#[test]
+fn a_spec_follows_a_new_tab_and_does_not_pass_on_an_error_page() {
+    let env = Env::new();
+    let url =
+        env.site.page("/links", "<h1>Links</h1><a href=/t/inner.html target=_blank>Till</a> <a href=/missing>Gone</a>");
+    env.write("tabs.md", "## Steps\n1. Click Till. Click Pay. Close the tab. Check that 'Links' is shown.");
+    env.ok(&format!("test tabs.md --url {url}"));
+    env.site.saw(&["target"]);
+    env.write("gone.md", "## Steps\n1. Click Gone. Check that 'Failed' is not shown.");
+    env.run(&format!("test gone.md --timeout 0.3 --url {url}")).exits(1).has("an error page (HTTP 404)");
+}
+
+#[test]
+fn expectations_outside_steps_are_not_passed_over() {
+    let env = Env::new();
+    let steps =
+        "1. Check that 'Shop' is shown.\n## Notes\n- Written for the shop.\n## Cleanup\n- Check that 'Bob' is gone.";
+    test(&env, steps).exits(0);
+    test(&env, &format!("{steps}\n## Outcome\n- The page shows 'Nope'"))
+        .exits(2)
+        .has("the section 'Outcome' lists expectations");
+}

@@ -83,8 +83,14 @@ async fn answer(State(site): State<Arc<Shared>>, request: Request) -> Response {
         return Html(with_port(page)).into_response();
     }
     match path.as_str() {
-        "/hit" => site.hits.lock().push(query["v"].clone()).into_response(),
-        "/poll" => tokio::time::sleep(Duration::from_secs(20)).await.into_response(),
+        "/hit" => {
+            site.hits.lock().push(query["v"].clone());
+            StatusCode::OK.into_response()
+        }
+        "/poll" => {
+            tokio::time::sleep(Duration::from_secs(20)).await;
+            StatusCode::OK.into_response()
+        }
         "/slow" => {
             tokio::time::sleep(Duration::from_millis(number("ms", 0))).await;
             (StatusCode::from_u16(number("status", 200) as u16).unwrap(), Html("<title>Slow</title><h1>Arrived</h1>"))

@@ -48,6 +48,12 @@ function currentValue(element) {
   if (isTextInput(element) || element.matches("input[type=radio],input[type=checkbox]")) {
     return /** @type {HTMLInputElement} */ (element).value;
   }
+  // `innerText` puts a blank line between paragraphs, which an editor shows as lines.
+  if (isEditingHost(element) && element.firstChild instanceof HTMLParagraphElement) {
+    return [...element.children]
+      .map((line) => /** @type {HTMLElement} */ (line).innerText?.replace(/\n$/, ""))
+      .join("\n");
+  }
   if (isEditingHost(element)) return /** @type {HTMLElement} */ (element).innerText.replace(/\n$/, "");
   return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
 }

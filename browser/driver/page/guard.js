@@ -6,7 +6,7 @@ const GUARD_MS = 3000;
 const POINTER_EVENTS = "pointerdown mousedown pointerup mouseup click auxclick dblclick contextmenu".split(" ");
 
 /**
- * @typedef {"nowhere" | "landed" | "strayed" | "slipped"} Landing
+ * @typedef {"nowhere" | "landed" | "strayed" | "slipped" | "split"} Landing
  * @type {{element: Element, events: string[], until: number, landing: Landing, released: boolean} | undefined}
  */
 let guard;
@@ -33,6 +33,9 @@ function judgeInput(event) {
   const hit = event instanceof MouseEvent ? hitAt(event.clientX, event.clientY) : focusedElement();
   if (guard.landing === "nowhere") {
     guard.landing = reaches(hit, element) ? "landed" : "strayed";
+  } else if (guard.landing === "landed" && guard.released && event.type === "pointerdown") {
+    // The first click of a double one may have put something else under the pointer.
+    if (!reaches(hit, element) && !(hit && isEditable(hit))) guard.landing = "split";
   } else if (
     guard.landing === "landed" &&
     !guard.released &&

@@ -8,8 +8,29 @@ const MAX_NAME = 300;
  * @param {string} role
  */
 function nameOf(element, role) {
-  const name = statedName(element) || nativeName(element, role) || element.getAttribute("title") || "";
+  const name =
+    (role === "combobox" && replacedLabel(element)) ||
+    statedName(element) ||
+    nativeName(element, role) ||
+    element.getAttribute("title") ||
+    "";
   return clip(tidy(name), MAX_NAME);
+}
+
+/**
+ * A list that a script draws stands just after the native one that it hides, and the label still points at that.
+ * @param {Element} element
+ */
+function replacedLabel(element) {
+  for (
+    let /** @type {Element | null} */ each = element, depth = 0;
+    each && depth < 4;
+    each = each.parentElement, depth++
+  ) {
+    const native = each.previousElementSibling;
+    if (native instanceof HTMLSelectElement && !hasArea(native)) return nativeName(native, "combobox");
+  }
+  return "";
 }
 
 /** @param {Element} element */
@@ -27,7 +48,7 @@ function statedName(element) {
  */
 function nativeName(element, role) {
   if (GROUP_ROLES.has(role)) {
-    const caption = element.querySelector(":scope > legend, :scope > caption");
+    const caption = element.querySelector(":scope > legend, :scope > caption, :scope > summary");
     return caption ? contentOf(caption, element) : "";
   }
   const labels = element.localName === "a" ? [] : labelsOf(element);
@@ -43,7 +64,12 @@ function nativeName(element, role) {
 
 /** @param {Element} element */
 function placeholderOf(element) {
-  return element.getAttribute("placeholder") ?? element.getAttribute("aria-placeholder") ?? "";
+  return (
+    element.getAttribute("placeholder") ??
+    element.getAttribute("aria-placeholder") ??
+    element.getAttribute("data-placeholder") ??
+    ""
+  );
 }
 
 /**

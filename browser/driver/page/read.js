@@ -206,11 +206,15 @@ function changesIn(scene, lines) {
   const candidates = main ? linesOf(plainText(scene, main.start, main.end)) : lines;
   const names = new Set(scene.entries.map((entry) => entry.name));
   // A line that is nothing but the labels of listed controls would say everything twice.
-  const listed = entries.slice(0, MAX_NEW_LINES).map((entry) => entry.name);
+  const listed = entries
+    .slice(0, MAX_NEW_LINES * 2)
+    .flatMap(({ name, start, end }) => [name, tidy(plainText(scene, start, end))]);
   const addsNothing = (/** @type {string} */ line) =>
-    names.has(line) || (line.length < 200 && !listed.reduce((rest, name) => rest.replace(name, ""), line).trim());
+    names.has(line) ||
+    listed.includes(line) ||
+    (line.length < 200 && !squash(listed.reduce((rest, name) => rest.replace(name, ""), line)));
   const fresh = [];
-  for (const line of candidates) {
+  for (const line of new Set(candidates)) {
     if (fresh.length < MAX_NEW_LINES && !baseline?.lines.has(line) && !addsNothing(line)) fresh.push(clip(line, 200));
   }
   const removed = [...(baseline?.states.keys() ?? [])].filter((element) => !states.has(element)).length;

@@ -33,7 +33,7 @@ const ROLE_OF_TAG = roleTable({
   main: "main",
   complementary: "aside",
   region: "section",
-  group: "fieldset",
+  group: "fieldset details",
   search: "search",
 });
 const ROLE_OF_INPUT = roleTable({

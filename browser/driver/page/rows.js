@@ -83,7 +83,7 @@ function countRows(scene, span, orItems) {
   const inside = [...scene.blocks].filter(([, { start, end }]) => start >= span.start && end <= span.end);
   /** @param {string} selector */
   const count = (selector) => inside.filter(([element]) => element.matches(selector)).length;
-  const rows = count(":not(thead,tfoot) > tr:has(> td), [role=row]:has([role=cell],[role=gridcell])");
+  const rows = count(":not(thead,tfoot) > tr:has(> td):not(nav *), [role=row]:has([role=cell],[role=gridcell])");
   return rows || !orItems ? rows : count("li,[role=listitem]");
 }
 
@@ -104,7 +104,11 @@ function regionsMentioning(scene, wanted, withRows) {
     const text = linesOf(plainText(scene, span.start, span.end)).join("\n");
     return { role, names, text, rows: withRows ? countRows(scene, span, true) : 0 };
   };
-  const groups = scene.groups.filter(({ name, role }) => squash(name).includes(needle) || role === needle);
+  // "The table" and "the list" are the page's own, not those that its menus are made of.
+  const isMenu = (/** @type {Group} */ { element, role }) => role !== "navigation" && element.closest("nav") !== null;
+  const groups = scene.groups.filter((group) =>
+    wanted ? squash(group.name).includes(needle) || group.role === needle : !isMenu(group),
+  );
   /** @type {object[]} */
   const regions = groups.map((group) => region(group.role, [group.name], group));
   if (!wanted) return regions;

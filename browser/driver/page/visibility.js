@@ -131,3 +131,43 @@ function hitAt(x, y) {
   for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
   return hit;
 }
+
+/**
+ * Whether an element lies where it can be seen, and what that leaves for its children.
+ * Boxes are slow to measure, so only an element that may have been moved or cut off is.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ * @param {string} display
+ * @param {Surround} outer
+ */
+function placeIn(element, style, display, outer) {
+  if (display === "inline" || display === "contents") return { seen: outer.reach !== NOWHERE, inner: outer };
+  const { position } = style;
+  const isRoot = element === document.body || element === document.documentElement;
+  const floats = position === "absolute" || position === "fixed";
+  const moved = position !== "static" || style.transform !== "none" || style.translate !== "none";
+  let reach = position === "fixed" ? viewportReach() : floats ? outer.reachIfAbsolute : outer.reach;
+  let sticksOut = false;
+  if (!isRoot && (moved || outer.slides)) {
+    const box = element.getBoundingClientRect();
+    sticksOut = box.left < reach.left || box.left + element.scrollWidth > reach.right + 1;
+    const isAway = box.width > 0 && box.height > 0 && !overlaps(box, reach) && !slidesInto(element, box, reach);
+    if (isAway || (floats && isClippedAway(style)) || style.transform.startsWith("matrix(0, 0, 0, 0")) reach = NOWHERE;
+  }
+  const clips = !isRoot && style.overflow !== "visible";
+  const inside = clips && reach !== NOWHERE ? reachInside(element, style, reach) : reach;
+  const slides = clips || (outer.slides && (moved || sticksOut));
+  if (inside === outer.reach && slides === outer.slides && !moved) return { seen: inside !== NOWHERE, inner: outer };
+  const reachIfAbsolute = moved ? inside : outer.reachIfAbsolute;
+  return { seen: inside !== NOWHERE, inner: { ...outer, reach: inside, reachIfAbsolute, slides } };
+}
+
+/**
+ * A carousel's track is moved out of view while the slides that overflow it move in.
+ * @param {Element} element
+ * @param {DOMRect} box
+ * @param {Reach} reach
+ */
+function slidesInto(element, { left, top }, reach) {
+  return overlaps({ left, top, right: left + element.scrollWidth - 1, bottom: top + element.scrollHeight - 1 }, reach);
+}

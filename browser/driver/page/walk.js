@@ -133,7 +133,7 @@ function walk() {
     if (OPAQUE.has(tag) || (isControl && isEditingHost(element))) {
       if (shown) addOpaque(element, isButton);
     } else if (!isBlock || style.contentVisibility !== "hidden") {
-      const inControl = outer.inControl || role === "link" || isButton || role === "option";
+      const inControl = outer.inControl || role === "link" || isButton || role === "option" || role === "combobox";
       const changed = inner !== outer || pointer !== outer.pointer || inControl !== outer.inControl;
       addChildren(element, style, seen, changed ? { ...inner, pointer, inControl } : outer);
     }
@@ -142,9 +142,8 @@ function walk() {
 
     if (entry) {
       entry.end = pieces.length;
-      // A listener on something that holds controls, or much text, is there to hear of clicks on those.
-      const delegates = entry.end - start > MAX_CLICKABLE_PIECES || (!pointer && entries.length > entriesBefore);
-      if (role === "clickable" && delegates) entries.splice(entriesBefore - 1, 1);
+      if (role === "clickable" && delegates(scene, entry, entries.slice(entriesBefore), pointer))
+        entries.splice(entriesBefore - 1, 1);
       if (role === "heading" && open[0]?.element === element) open[0].contentBefore = content;
       if (role === "dialog") entry.name ||= open.find((group) => group.element === element)?.name ?? "";
       if (role === "dialog" && isModal(element) && !scene.modal?.contains(element)) scene.modal = element;
@@ -184,7 +183,10 @@ function walk() {
    */
   const addOpaque = (element, isButton) => {
     if (isButton && element instanceof HTMLInputElement && element.type !== "file") pieces.push(element.value);
-    if (!isButton) content++;
+    if (!isButton) {
+      pieces.push(" ");
+      content++;
+    }
     if (element.matches("iframe,frame") && hasArea(element)) {
       const name = element.getAttribute("title") || element.getAttribute("name") || "";
       scene.frames.push({ element, role: "frame", name, groups: open, start: pieces.length, end: pieces.length });
@@ -230,41 +232,18 @@ function walk() {
 }
 
 /**
- * Whether an element lies where it can be seen, and what that leaves for its children.
- * Boxes are slow to measure, so only an element that may have been moved or cut off is.
- * @param {Element} element
- * @param {CSSStyleDeclaration} style
- * @param {string} display
- * @param {Surround} outer
+ * A listener on something that holds controls, or much text, is there to hear of clicks on those.
+ * A card with a pointer cursor is a control itself, unless it is a mere wrapper around one.
+ * @param {Scene} scene
+ * @param {Entry} entry
+ * @param {Entry[]} inside
+ * @param {boolean} hasPointer
  */
-function placeIn(element, style, display, outer) {
-  if (display === "inline" || display === "contents") return { seen: outer.reach !== NOWHERE, inner: outer };
-  const { position } = style;
-  const isRoot = element === document.body || element === document.documentElement;
-  const floats = position === "absolute" || position === "fixed";
-  const moved = position !== "static" || style.transform !== "none" || style.translate !== "none";
-  let reach = position === "fixed" ? viewportReach() : floats ? outer.reachIfAbsolute : outer.reach;
-  if (!isRoot && (moved || outer.slides)) {
-    const box = element.getBoundingClientRect();
-    const isAway = box.width > 0 && box.height > 0 && !overlaps(box, reach) && !slidesInto(element, box, reach);
-    if (isAway || (floats && isClippedAway(style)) || style.transform.startsWith("matrix(0, 0, 0, 0")) reach = NOWHERE;
-  }
-  const clips = !isRoot && style.overflow !== "visible";
-  const inside = clips && reach !== NOWHERE ? reachInside(element, style, reach) : reach;
-  const slides = clips || (moved && outer.slides);
-  if (inside === outer.reach && slides === outer.slides && !moved) return { seen: inside !== NOWHERE, inner: outer };
-  const reachIfAbsolute = moved ? inside : outer.reachIfAbsolute;
-  return { seen: inside !== NOWHERE, inner: { ...outer, reach: inside, reachIfAbsolute, slides } };
-}
-
-/**
- * A carousel's track is moved out of view while the slides that overflow it move in.
- * @param {Element} element
- * @param {DOMRect} box
- * @param {Reach} reach
- */
-function slidesInto(element, { left, top }, reach) {
-  return overlaps({ left, top, right: left + element.scrollWidth - 1, bottom: top + element.scrollHeight - 1 }, reach);
+function delegates(scene, { start, end, name }, inside, hasPointer) {
+  if (end - start > MAX_CLICKABLE_PIECES || (inside.length > 0 && !hasPointer)) return true;
+  const [only, another] = inside;
+  if (!only || another || PASSIVE_ROLES.has(only.role) || (name && name !== only.name && only.name)) return false;
+  return !(plainText(scene, start, only.start) + plainText(scene, only.end, end)).trim();
 }
 
 /** @param {Scene} scene */

@@ -25,6 +25,7 @@ pub struct Gate {
     pub timeout: Option<Duration>,
     /// Fills in the templates that actions and conditions are given as.
     pub variables: Variables,
+    pub caption: Option<String>,
 }
 
 /// What was done, and what followed.
@@ -51,7 +52,7 @@ impl fmt::Display for ActionReport {
 
 impl Gate {
     pub fn new(session: Arc<Session>, by: Actor) -> Self {
-        Self { session, by, tab: None, timeout: None, variables: Variables::default() }
+        Self { session, by, tab: None, timeout: None, variables: Variables::default(), caption: None }
     }
 
     pub fn patience(&self) -> Duration {
@@ -66,11 +67,7 @@ impl Gate {
     pub async fn act(&self, mut template: Action, targets: Vec<Control>) -> Result<ActionReport> {
         let _turn = self.session.page_turn.lock().await;
         let action = self.variables.expand(&template);
-        let navigates = matches!(
-            action,
-            Action::Goto { .. } | Action::OpenTab { .. } | Action::Back | Action::Forward | Action::Reload
-        );
-        let patience = self.timeout.unwrap_or(if navigates { NAVIGATION_PATIENCE } else { PATIENCE });
+        let patience = self.timeout.unwrap_or(if action.is_navigation() { NAVIGATION_PATIENCE } else { PATIENCE });
         let page = self.session.window.page(self.tab, patience).await?;
         self.guard_secrets(&page, &mut template, &action, &targets).await?;
 
@@ -90,6 +87,7 @@ impl Gate {
         let acted = Acted {
             action: template,
             by: self.by,
+            caption: self.caption.clone(),
             tab,
             url,
             targets: targets.iter().map(Fingerprint::of).collect(),
@@ -161,7 +159,11 @@ impl reverie_pilot::Page for Gate {
     }
 
     async fn act(&mut self, action: Action, targets: Vec<Control>) -> Result<()> {
-        Gate::act(self, action, targets).await.map(drop)
+        // A tester's next step is about the tab that has just come to the front.
+        if !Gate::act(self, action, targets).await?.effect.tabs.is_empty() {
+            Gate::act(self, Action::SwitchTab { tab: None }, Vec::new()).await?;
+        }
+        Ok(())
     }
 
     async fn check(&mut self, conditions: Vec<Condition>) -> Result<Vec<Finding>> {

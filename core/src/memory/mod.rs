@@ -69,7 +69,7 @@ impl fmt::Display for Decision {
 pub fn check_text(text: &str) -> Result<&str> {
     match text.trim().chars().count() {
         0 => Err(Error::refused("the conclusion is empty", "reverie capture 'one claim that stands by itself'")),
-        ..=MAX_CONCLUSION_CHARS => Ok(text.trim()),
+        1..=MAX_CONCLUSION_CHARS => Ok(text.trim()),
         chars => Err(Error::refused(
             format!("the conclusion has {chars} characters, and the limit is {MAX_CONCLUSION_CHARS}"),
             "capture each claim by itself",

@@ -64,12 +64,12 @@ pub enum Action {
         isolated: bool,
         background: bool,
     },
+    /// With no number, to the newest tab.
     SwitchTab {
-        tab: u32,
+        tab: Option<u32>,
     },
-    CloseTab {
-        tab: u32,
-    },
+    /// Closes the tab that it is done in.
+    CloseTab,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,6 +92,11 @@ pub enum Scroll {
 
 impl Action {
     pub const CLICK: Self = Self::Click { button: Button::Left, count: 1 };
+
+    /// It is done to the tab, not to the page in it.
+    pub fn is_navigation(&self) -> bool {
+        matches!(self, Self::Goto { .. } | Self::OpenTab { .. } | Self::Back | Self::Forward | Self::Reload)
+    }
 
     pub fn typed_text(&self) -> Option<&str> {
         match self {
@@ -131,8 +136,9 @@ impl Action {
             Self::Cdp { method, .. } => format!("cdp {method}"),
             Self::Resize { width, height } => format!("resize to {width}x{height}"),
             Self::OpenTab { url, .. } => format!("open {url}"),
-            Self::SwitchTab { tab } => format!("switch to tab {tab}"),
-            Self::CloseTab { tab } => format!("close tab {tab}"),
+            Self::SwitchTab { tab: Some(tab) } => format!("switch to tab {tab}"),
+            Self::SwitchTab { tab: None } => "switch to the newest tab".to_owned(),
+            Self::CloseTab => "close the tab".to_owned(),
         }
     }
 }
@@ -159,7 +165,7 @@ impl Texts for Action {
             | Self::Drag
             | Self::Resize { .. }
             | Self::SwitchTab { .. }
-            | Self::CloseTab { .. } => {}
+            | Self::CloseTab => {}
         }
     }
 }

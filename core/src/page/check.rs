@@ -27,7 +27,7 @@ pub fn judge(condition: &Condition, reading: &Reading) -> Result<Option<String>>
     let wanted = Some(!condition.negated);
     let (is_so, seen) = match &condition.subject {
         Subject::Text { text, within, times } => {
-            in_each(within, reading, wanted, |shown, _| judge_text(text, *times, shown))?
+            in_each(within, reading, wanted, |shown, _| judge_text(text, *times, shown, !condition.negated))?
         }
         Subject::Rows { within, count } => {
             in_each(within, reading, wanted, |_, rows| Ok((Some(rows == *count), counted(rows, "row"))))?
@@ -37,7 +37,7 @@ pub fn judge(condition: &Condition, reading: &Reading) -> Result<Option<String>>
         Subject::Link { text, href } => judge_link(text, href.as_deref(), reading),
         Subject::Download { content } => match &reading.download {
             Some((name, text)) => {
-                let (is_so, seen) = judge_text(content, None, text)?;
+                let (is_so, seen) = judge_text(content, None, text, !condition.negated)?;
                 (is_so, format!("{seen} in {name}"))
             }
             None => (None, "no finished download".to_owned()),
@@ -158,8 +158,22 @@ fn url_matches(matcher: &Matcher, url: &str) -> Result<bool> {
     })
 }
 
-fn judge_text(matcher: &Matcher, times: Option<usize>, shown: &str) -> Result<Observed> {
+/// "Paid" is not shown by "Unpaid". Neighbouring labels run together as "NewTea", so a capital starts a word too.
+fn count_at_word_starts(shown: &str, wanted: &str) -> usize {
+    let cased = even(shown);
+    let folded = cased.to_lowercase();
+    let is_inside_word = |at: usize| {
+        let text = if cased.len() == folded.len() && cased.is_char_boundary(at) { &cased } else { &folded };
+        let (before, first) = (text[..at].chars().next_back().unwrap_or(' '), text[at..].chars().next().unwrap_or(' '));
+        (before.is_lowercase() && first.is_lowercase()) || (before.is_uppercase() && first.is_alphabetic())
+    };
+    occurrences(&folded, wanted).filter(|at| !is_inside_word(*at)).count()
+}
+
+/// Each doubt counts against the check: text inside a word neither proves a presence nor allows an absence.
+fn judge_text(matcher: &Matcher, times: Option<usize>, shown: &str, is_wanted: bool) -> Result<Observed> {
     let found = match matcher {
+        Matcher::Contains(wanted) if is_wanted => count_at_word_starts(shown, &non_empty(wanted)?),
         Matcher::Contains(wanted) => occurrences(&fold(shown), &non_empty(wanted)?).count(),
         Matcher::Matches(source) => {
             let pattern = pattern(&format!("(?m){source}"))?;
@@ -231,6 +245,15 @@ mod tests {
 
         let partly_read = Reading { unread: vec!["pay".into()], ..Reading::default() };
         assert!(judge(&shows("Error").holds(false), &partly_read).unwrap().is_some());
+    }
+
+    #[test]
+    fn text_inside_a_word_proves_nothing_either_way() {
+        let page = Reading { text: "Unpaid INACTIVE NewTea".into(), ..Reading::default() };
+        for (text, is_shown) in [("Paid", false), ("active", false), ("tea", true), ("unpa", true)] {
+            assert_eq!(judge(&shows(text).holds(true), &page).unwrap().is_none(), is_shown, "{text}");
+            assert!(judge(&shows(text).holds(false), &page).unwrap().is_some());
+        }
     }
 
     #[test]

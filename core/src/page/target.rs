@@ -113,8 +113,13 @@ impl Target {
         if let Some(scope) = &self.within {
             pool = scope.controls(pool, &reading.regions);
         }
-        // Between a Search field and a Search button, a click is for the button.
-        let suits = |control: &Control| by_selector || self.purpose != Purpose::Click || !control.editable;
+        let suits = |control: &Control| match self.purpose {
+            // Between a Search field and a Search button, a click is for the button.
+            Purpose::Click => by_selector || !control.editable,
+            // An open combobox and its own list of options have one name.
+            Purpose::Choose => by_selector || control.role != "listbox" || !control.options.is_empty(),
+            _ => true,
+        };
         let ranked: Vec<_> =
             pool.into_iter().filter_map(|each| Some(((self.rank(each)?, suits(each)), each))).collect();
         let best = ranked.iter().map(|(rank, _)| *rank).max();

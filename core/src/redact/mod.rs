@@ -3,6 +3,7 @@
 mod credentials;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use base64::prelude::*;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 pub use credentials::{is_secret_name, url_credentials};
@@ -118,7 +119,15 @@ fn spellings(value: &str) -> impl Iterator<Item = String> {
         url.query().unwrap_or_default().to_owned(),
         url.fragment().unwrap_or_default().to_owned(),
     ];
-    spellings.into_iter().filter(|spelling| !spelling.is_empty())
+    // Inside longer base64, as in basic auth, a value has three spellings, less the characters at each end that it shares.
+    let in_base64 = [0, 1, 2].map(|before| {
+        let encoded = BASE64_STANDARD.encode(" ".repeat(before) + value);
+        encoded.get((before * 4).div_ceil(3)..(before + value.len()) * 4 / 3).unwrap_or_default().to_owned()
+    });
+    spellings
+        .into_iter()
+        .chain(in_base64.into_iter().filter(|part| part.len() >= 8))
+        .filter(|spelling| !spelling.is_empty())
 }
 
 #[cfg(test)]
@@ -140,6 +149,16 @@ mod tests {
     fn a_secret_is_masked_however_it_is_spelled() {
         for echo in ["p@ss \"w&rd\"!", "P@SS \"W&RD\"!", "p%40ss+%22w%26rd%22%21", "p%40ss%20%22w%26rd%22!"] {
             assert_eq!(redacted("p@ss \"w&rd\"!", &format!("/x?q={echo}&y")), "/x?q=${PASSWORD}&y");
+        }
+    }
+
+    #[test]
+    fn a_secret_inside_base64_is_masked() {
+        for user in ["a", "ab", "abc"] {
+            assert!(
+                redacted("correct-horse", &BASE64_STANDARD.encode(format!("{user}:correct-horse")))
+                    .contains("${PASSWORD}")
+            );
         }
     }
 

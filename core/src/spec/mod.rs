@@ -25,6 +25,8 @@ pub struct Spec {
     /// The page to start on.
     pub url: Option<String>,
     pub plan: PlanLoaded,
+    /// The heading and list items of each section that means nothing to reverie.
+    pub unread: Vec<(String, Vec<String>)>,
 }
 
 impl Spec {
@@ -57,7 +59,7 @@ impl Spec {
         let title = heading.map(|(_, heading)| heading.text.clone()).or(id.clone()).unwrap_or("Test".to_owned());
         let spec_id = id.or_else(|| id_in(&title));
         let plan = PlanLoaded { title, spec_id, source: None, steps: within_limit(steps)?, notes: notes.collect() };
-        Ok(Self { url: document.setting("url"), plan })
+        Ok(Self { url: document.setting("url"), plan, unread: unread_sections(&document) })
     }
 }
 
@@ -88,6 +90,28 @@ pub fn plan_from(title: Option<String>, given: &[String], source: &str, section:
     }
     let title = title.or(heading.map(|heading| heading.text.clone())).unwrap_or("Test".to_owned());
     Ok(PlanLoaded { spec_id: id_in(&title), title, source: None, steps: within_limit(steps)?, notes: Vec::new() })
+}
+
+fn unread_sections(document: &Document) -> Vec<(String, Vec<String>)> {
+    let is_known =
+        |heading: &Line| NOTE_SECTIONS.iter().chain(&["Steps", "Cleanup"]).any(|name| is_named(heading, name));
+    let mut sections: Vec<(String, Vec<String>)> = Vec::new();
+    // The level of the known section that the line is in, subsections included.
+    let mut known_level = None;
+    for line in &document.lines {
+        match line.kind {
+            Kind::Heading(level) if known_level.is_none_or(|known| level <= known) => {
+                known_level = is_known(line).then_some(level);
+                sections.extend(known_level.is_none().then(|| (line.text.clone(), Vec::new())));
+            }
+            Kind::Item if known_level.is_none() => {
+                sections.last_mut().into_iter().for_each(|(_, items)| items.push(line.text.clone()))
+            }
+            _ => {}
+        }
+    }
+    sections.retain(|(_, items)| !items.is_empty());
+    sections
 }
 
 fn is_named(heading: &Line, name: &str) -> bool {

@@ -129,6 +129,11 @@ impl Tab {
         }
     }
 
+    pub fn load_failure(&self) -> Option<String> {
+        let status = self.http_status.filter(|status| *status == 404 || *status >= 500);
+        status.map(|status| format!("HTTP {status}")).or(self.load_error.clone())
+    }
+
     pub fn document(&self, id: u32) -> Option<&Document> {
         self.documents.values().find(|document| document.id == id)
     }

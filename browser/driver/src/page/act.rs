@@ -41,6 +41,8 @@ pub struct Doing<'w> {
     pub document: Option<u32>,
     /// A field whose new value has been read back.
     pub confirmed: Option<Handle>,
+    /// A checkbox that was clicked, and so should be among the changes.
+    pub toggled: Option<Handle>,
     pub input_sent: bool,
     pub target_box: Option<Rect>,
     pub remarks: Vec<String>,
@@ -50,13 +52,7 @@ pub struct Doing<'w> {
 impl Page<'_> {
     /// `targets` are the controls that the action needs: none, one, or for a drag two.
     pub async fn perform(&self, action: &Action, targets: &[Control]) -> Outcome {
-        let mut doing = Doing::new(
-            self.clone(),
-            !matches!(
-                action,
-                Action::Goto { .. } | Action::OpenTab { .. } | Action::Back | Action::Forward | Action::Reload
-            ),
-        );
+        let mut doing = Doing::new(self.clone(), !action.is_navigation());
         let done = match doing.dispatch(action, targets).await {
             // A script's effects go unlisted, so that it cannot quietly change what a ref is taken to mean.
             Ok(()) if matches!(action, Action::Eval { .. } | Action::Cdp { .. }) => Ok(doing.happenings()),
@@ -95,6 +91,7 @@ impl<'w> Doing<'w> {
             expects_tab: false,
             document: None,
             confirmed: None,
+            toggled: None,
             input_sent: false,
             target_box: None,
             remarks: Vec::new(),
@@ -143,7 +140,7 @@ impl<'w> Doing<'w> {
             Action::Resize { width, height } => self.resize((*width, *height)).await,
             Action::OpenTab { url, isolated, background } => self.open_tab(url, *isolated, *background).await,
             Action::SwitchTab { tab } => self.switch_tab(*tab).await,
-            Action::CloseTab { tab } => self.close_tab(*tab).await,
+            Action::CloseTab => self.close_tab().await,
         }
     }
 

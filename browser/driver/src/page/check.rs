@@ -20,10 +20,14 @@ impl Page<'_> {
             let is_last_look = self.is_out_of_time();
             let activity = self.tab(|tab| tab.requests.activity)?;
             let unrest = if needs_calm { self.unrest(is_last_look).await? } else { None };
+            // A page that failed to load lacks everything, so an absence alone says nothing about it.
+            let only_absences = conditions.iter().all(|condition| condition.negated);
+            let failure = self.tab(|tab| tab.load_failure())?.filter(|_| only_absences);
             let mut seen = Vec::new();
             for condition in conditions {
                 let unrest = unrest.as_ref().filter(|_| condition.needs_settled_page());
                 let unsettled = unrest.map(|why| format!("a page that has not settled: {why}"));
+                let unsettled = unsettled.or(failure.as_ref().map(|why| format!("an error page ({why})")));
                 seen.push(judge(condition, &self.read_for(condition).await?)?.or(unsettled));
             }
             let stayed_calm = !needs_calm || self.tab(|tab| tab.requests.activity)? == activity;

@@ -42,7 +42,8 @@ impl Doing<'_> {
         let value: Attempt<Value> = value.await;
         self.page.release_scratch(&self.page.tab(|tab| tab.session.clone())?);
         self.value = match value {
-            Err(Trouble::Unresponsive) => {
+            // The browser ends a script that overruns, and calls that an internal error.
+            Err(Trouble::Unresponsive | Trouble::Protocol(_)) if self.page.is_out_of_time() => {
                 return Err(Error::failed(
                     format!("the script did not finish within {:?}", self.page.patience),
                     "give a longer --timeout",

@@ -207,8 +207,12 @@ impl Doing<'_> {
         Ok(())
     }
 
-    pub async fn switch_tab(&mut self, number: u32) -> Attempt<()> {
-        let target = self.page.window.target_of(number)?;
+    pub async fn switch_tab(&mut self, number: Option<u32>) -> Attempt<()> {
+        let newest = || match self.page.shared().state.lock().tabs_of(self.page.window.id)[..] {
+            [_, .., (target, _)] => Ok(target.clone()),
+            _ => Err(Error::failed("no other tab has opened", "reverie tabs")),
+        };
+        let target = number.map_or_else(newest, |number| self.page.window.target_of(number))?;
         self.page.shared().call(&target::ActivateTargetParams::new(target.clone())).await?;
         self.page.window.with(|window| window.current = Some(target.clone()));
         self.input_sent = true;
@@ -216,14 +220,13 @@ impl Doing<'_> {
         self.show_all_anew().await
     }
 
-    pub async fn close_tab(&mut self, number: u32) -> Attempt<()> {
+    pub async fn close_tab(&mut self) -> Attempt<()> {
         let window = self.page.window;
-        let target = window.target_of(number)?;
         if window.shared.state.lock().tabs_of(window.id).len() == 1 {
             return Err(Error::refused("that is the session's only tab", "reverie stop").into());
         }
         self.input_sent = true;
-        window.close_tab(&target).await
+        window.close_tab(&self.page.target).await
     }
 
     pub async fn fall_back_to_current_tab(&mut self) -> Attempt<Effect> {

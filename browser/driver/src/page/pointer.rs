@@ -55,6 +55,8 @@ pub enum Landing {
     Landed,
     Strayed,
     Slipped,
+    /// The first of several clicks landed, and the rest were stopped.
+    Split,
 }
 
 /// An element that is ready for input.
@@ -145,6 +147,8 @@ impl Doing<'_> {
 
     pub async fn click(&mut self, control: &Control, button: Button, count: u8) -> Attempt<()> {
         self.expects_tab = button == Button::Middle && control.href.is_some();
+        let should_flip = control.checked == Some(false) || (control.is_toggle() && !control.role.ends_with("radio"));
+        self.toggled = (should_flip && button == Button::Left && count == 1).then_some(control.handle);
         self.press_on(control, button, count).await?;
         self.settle().await
     }
@@ -171,6 +175,10 @@ impl Doing<'_> {
                 Landing::Slipped if slips < MAX_SLIPS => {
                     slips += 1;
                     self.remarks.push("it moved between press and release, so it was clicked again".to_owned());
+                }
+                Landing::Split => {
+                    let message = format!("{control} moved after the first click, so it was clicked only once");
+                    return Err(Error::failed(message, "reverie observe").into());
                 }
                 Landing::Strayed if !self.page.is_out_of_time() => self.input_sent = was_sent,
                 // The browser gave it to the frame outside, whose guard stopped it.

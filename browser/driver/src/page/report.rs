@@ -68,6 +68,7 @@ impl Doing<'_> {
             effect.http_status = tab.http_status.filter(|_| is_new_page);
             (effect.url, effect.dialog) = (tab.url.clone(), tab.dialog.clone());
             effect.errors = tab.history.errors_since(self.bookmark);
+            effect.errors.extend(tab.load_error.clone().filter(|_| is_new_page && tab.http_status.is_none()));
             effect.remarks.extend(tab.answered_dialogs.drain(..).map(|dialog| format!("answered the {dialog}")));
         }
         let downloads =
@@ -87,6 +88,13 @@ impl Doing<'_> {
         let query = Query { text: true, limit: REPORT_CONTROLS, changes: true, remember: true, ..Query::default() };
         let mut reading = self.page.given(self.page.patience).read_page(&query).await?;
         let mut effect = Effect { title: reading.title, removed: reading.removed, ..self.happenings() };
+        let is_listed = |handle| reading.controls.iter().any(|control| control.handle == handle);
+        if self.toggled.is_some_and(|handle| !is_listed(handle))
+            && reading.omitted + reading.removed == 0
+            && !effect.page_changed
+        {
+            effect.remarks.push("its checked state did not change".to_owned());
+        }
         // That a field now holds what was just put in it is no news.
         reading.controls.retain(|control| Some(control.handle) != self.confirmed || control.invalid);
 

@@ -12,11 +12,16 @@ use super::tokens::Token;
 /// The words that can open an action, which is how "and" is told from the one in "Terms and Conditions".
 pub const VERBS: &str = "click|tap|press|hit|follow|double-click|right-click|type|enter|write|put|fill|set|change|clear|\
     choose|select|pick|tick|untick|uncheck|deselect|turn|open|go|visit|navigate|reload|refresh|hover|scroll|drag|\
-    accept|dismiss|search|wait";
+    accept|dismiss|search|wait|switch|leave";
 
 const MAX_PAUSE_SECONDS: f64 = 60.0;
 
 const RULES: &[Rule<Instruction>] = &[
+    ("switch|go to the? new|newest tab|window", |_| plain(Action::SwitchTab { tab: None })),
+    ("switch|go back? to the? first|original|main tab|window", |_| plain(Action::SwitchTab { tab: Some(1) })),
+    ("switch back? to tab $", |found| plain(Action::SwitchTab { tab: Some(value(found[0])?.parse().ok()?) })),
+    ("close the|this new|current? tab|window", |_| plain(Action::CloseTab)),
+    ("leave * blank|empty", |found| on(Action::Fill { text: String::new() }, found[0], Purpose::Type)),
     ("go|navigate back", |_| plain(Action::Back)),
     ("go|navigate forward", |_| plain(Action::Forward)),
     ("reload|refresh the_page|page?", |_| plain(Action::Reload)),
@@ -96,6 +101,10 @@ pub fn verb_left_out(clause: &[Token], next: &[Token]) -> Option<Token> {
     let verb = clause.first()?;
     let repeats = if verb.is_any("tick|untick|uncheck|click") {
         matches!((clause, next), ([_, Token::Quoted(_)], [Token::Quoted(_), ..]))
+    } else if verb.is_any("set|change|fill") {
+        let ends_in_value = |tokens: &[Token]| fit("* to|with $", tokens, |_| Some(())).is_some();
+        let next_end = next.iter().position(|token| token.value().is_some() && token != &next[0]);
+        ends_in_value(&clause[1..]) && next_end.is_some_and(|end| ends_in_value(&next[..=end]))
     } else {
         let sets_field = |tokens| fit("$ into|in|from *", tokens, |_| Some(())).is_some();
         verb.is_any("type|enter|choose|select") && sets_field(&clause[1..]) && sets_field(next)

@@ -9,19 +9,22 @@ use super::tokens::Token;
 
 pub const VERBS: &str = "check|verify|ensure|assert|expect|confirm|make";
 
-const OPENING: &str = "check|verify|ensure|assert|expect|confirm|make_sure|wait_until|wait_for that? *";
+const OPENING: &str =
+    "check|verify|ensure|assert|expect|expected|expected_result|confirm|make_sure|wait_until|wait_for that? *";
 
 /// Each way to join a subject to what is said of it, and whether it affirms.
-const IS: [(&str, bool); 2] =
-    [("is_not|isn't|is_no_longer|should_not_be|are_not|aren't", false), ("is_now|is_still|is|should_be|are", true)];
+const IS: [(&str, bool); 2] = [
+    ("is_not|isn't|is_no_longer|should_not_be|not_to_be|are_not|aren't", false),
+    ("is_now|is_still|is|should_be|to_be|are", true),
+];
 const SHOWS: [(&str, bool); 2] = [
     (
-        "does_not|doesn't|should_not|no_longer|do_not \
+        "does_not|doesn't|should_not|no_longer|do_not|not_to \
          show|shows|contain|contains|say|says|display|displays|include|includes|list|lists|have|has|mention",
         false,
     ),
     (
-        "now|still|should? show|shows|contain|contains|say|says|display|displays|include|includes|list|lists|have|has|reads",
+        "now|still|should|to? show|shows|contain|contains|say|says|display|displays|include|includes|list|lists|have|has|reads",
         true,
     ),
 ];

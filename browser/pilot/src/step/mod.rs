@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use reverie_core::page::{Action, Condition, Naming, Purpose, Target};
 use reverie_core::redact::is_secret_name;
+use reverie_core::text::{fold, likeness};
 use tokens::{Token, spell, tokenize};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,7 +60,7 @@ pub fn secrets_in(step: &str) -> Vec<String> {
         _ => None,
     };
     let typed = split(step).into_iter().filter_map(|tokens| secret(read(&tokens).ok()?));
-    let is_secret = |field: &Target| matches!(&field.naming, Naming::Phrase(name) if is_secret_name(name));
+    let is_secret = |field: &Target| matches!(&field.naming, Naming::Phrase(name) if is_secret_name(name) || likeness(&fold(name), "password") > 0.7);
     typed
         .filter(|(_, field)| is_secret(field))
         .map(|(text, _)| text)
@@ -82,7 +83,7 @@ fn read(tokens: &[Token]) -> Result<Clause, String> {
 
 /// Cuts a step at full stops, at "then", and at an "and" or a comma that a verb follows.
 fn split(step: &str) -> Vec<Vec<Token>> {
-    let tokens = tokenize(step);
+    let tokens = as_commands(tokenize(step));
     let mut clauses = Vec::new();
     for sentence in tokens.split(|token| *token == Token::Stop) {
         let mut pieces: Vec<Vec<Token>> = vec![Vec::new()];
@@ -118,6 +119,37 @@ fn split(step: &str) -> Vec<Vec<Token>> {
         clauses.extend(pieces);
     }
     clauses
+}
+
+/// "When I click Save" and "The user clicks Save" both say "Click Save".
+fn as_commands(tokens: Vec<Token>) -> Vec<Token> {
+    let mut commands: Vec<Token> = Vec::new();
+    for token in tokens {
+        let start =
+            commands.iter().rposition(|each| *each == Token::Stop || each.is_connector() || each.is_any("then"));
+        let start = start.map_or(0, |at| at + 1);
+        let follows_subject = pattern::fit("given|when? i|you|we|the_user", &commands[start..], |_| Some(())).is_some();
+        let verb = match &token {
+            Token::Word(word) if follows_subject => {
+                let forms = [Some(word.as_str()), word.strip_suffix('s'), word.strip_suffix("es")];
+                forms
+                    .into_iter()
+                    .flatten()
+                    .map(|form| Token::Word(form.to_owned()))
+                    .find(|form| form.is_any(actions::VERBS))
+            }
+            _ => None,
+        };
+        if verb.is_some() {
+            commands.truncate(start);
+        }
+        // "Expected:" opens a statement even where no full stop came before it.
+        if token == Token::Word("Expected".to_owned()) && commands.len() > start {
+            commands.push(Token::Stop);
+        }
+        commands.push(verb.unwrap_or(token));
+    }
+    commands
 }
 
 fn starts_clause(tokens: &[Token]) -> bool {

@@ -55,6 +55,12 @@ fn actions_are_read_as_testers_write_them() {
             click control 'Yes, I'm sure'
         Type '2' into Quantity next to 'Tea' and wait 0.5 seconds
             fill field 'Quantity' in the row of 'Tea' with "2" | pause 500ms
+        When I click Save then I should see 'Saved'
+            click control 'Save' | text contains 'Saved'
+        The user presses Enter Expected: the page shows 'Done'. Expect 'Oops' not to be visible
+            press Enter | text contains 'Done' | text lacks 'Oops'
+        Set Name to 'Ada' and Email to 'a@b.test', then switch to the new tab
+            set field 'Name' to 'Ada' | set field 'Email' to 'a@b.test' | switch to the newest tab
         Check Remember me and search for 'tea'
             tick checkbox 'Remember me' | search 'tea'
         "#,

@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, allow_hyphen_values = true)]
     option: Option<String>,
     #[command(flatten)]
-    page: PageFlags,
+    flags: ActionFlags,
 }
 
 impl Command for Args {
@@ -33,6 +33,6 @@ impl Command for Args {
             (_, Some(option)) => (Action::Select { options: vec![option] }, Purpose::Choose),
             _ => (Action::CLICK, Purpose::Click),
         };
-        self.page.act_on(cx, action, &TargetFlags { value: self.value, ..self.target }, purpose).await
+        self.flags.act_on(cx, action, &TargetFlags { value: self.value, ..self.target }, purpose).await
     }
 }

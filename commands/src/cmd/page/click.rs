@@ -19,7 +19,7 @@ pub struct Args {
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=3))]
     count: u8,
     #[command(flatten)]
-    page: PageFlags,
+    flags: ActionFlags,
 }
 
 impl Command for Args {
@@ -32,6 +32,6 @@ impl Command for Args {
             _ => Button::Left,
         };
         let target = TargetFlags { value: self.value, ..self.target };
-        self.page.act_on(cx, Action::Click { button, count: self.count }, &target, Purpose::Click).await
+        self.flags.act_on(cx, Action::Click { button, count: self.count }, &target, Purpose::Click).await
     }
 }

@@ -11,7 +11,6 @@ impl Command for Args {
     type Reply = ActionReport;
 
     async fn run(self, cx: &Context) -> Result<ActionReport> {
-        let tab = self.page.gate(cx)?.page().await?.number();
-        self.page.act(cx, Action::CloseTab { tab }).await
+        self.page.act(cx, Action::CloseTab).await
     }
 }

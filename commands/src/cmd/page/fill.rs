@@ -17,7 +17,7 @@ pub struct Args {
     #[arg(long)]
     redact: bool,
     #[command(flatten)]
-    page: PageFlags,
+    flags: ActionFlags,
 }
 
 impl Command for Args {
@@ -29,6 +29,6 @@ impl Command for Args {
         if self.redact {
             cx.session()?.learn_secret("", &text);
         }
-        self.page.act_on(cx, Action::Fill { text }, &self.target, Purpose::Type).await
+        self.flags.act_on(cx, Action::Fill { text }, &self.target, Purpose::Type).await
     }
 }

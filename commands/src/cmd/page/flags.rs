@@ -35,7 +35,19 @@ impl PageFlags {
     pub async fn act(&self, cx: &Context, action: Action) -> Result<ActionReport> {
         self.gate(cx)?.act(literal(action), Vec::new()).await
     }
+}
 
+/// For a command that is done to an element.
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct ActionFlags {
+    /// Your own words for the action, kept with its event
+    #[arg(long, value_name = "TEXT", display_order = 99)]
+    say: Option<String>,
+    #[command(flatten)]
+    pub page: PageFlags,
+}
+
+impl ActionFlags {
     pub async fn act_on(
         &self,
         cx: &Context,
@@ -43,7 +55,7 @@ impl PageFlags {
         target: &TargetFlags,
         purpose: Purpose,
     ) -> Result<ActionReport> {
-        let gate = self.gate(cx)?;
+        let gate = Gate { caption: self.say.clone(), ..self.page.gate(cx)? };
         let control = target.require(&gate, purpose).await?;
         gate.act(literal(action), vec![control]).await
     }

@@ -6,13 +6,13 @@ pub struct Args {
     #[command(flatten)]
     target: TargetFlags,
     #[command(flatten)]
-    page: PageFlags,
+    flags: ActionFlags,
 }
 
 impl Command for Args {
     type Reply = ActionReport;
 
     async fn run(self, cx: &Context) -> Result<ActionReport> {
-        self.page.act_on(cx, Action::Hover, &self.target, Purpose::Any).await
+        self.flags.act_on(cx, Action::Hover, &self.target, Purpose::Any).await
     }
 }

@@ -46,7 +46,7 @@ mod prelude {
     pub use reverie_core::{Error, Result, texts};
     pub use serde::{Deserialize, Serialize};
 
-    pub use super::flags::{PageFlags, TargetFlags};
+    pub use super::flags::{ActionFlags, PageFlags, TargetFlags};
     pub use crate::command::{Command, Reply};
     pub use crate::daemon::Context;
     pub use crate::session::ActionReport;

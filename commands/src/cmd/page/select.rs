@@ -14,7 +14,7 @@ pub struct Args {
     #[arg(long, allow_hyphen_values = true)]
     value: Option<String>,
     #[command(flatten)]
-    page: PageFlags,
+    flags: ActionFlags,
 }
 
 impl Command for Args {
@@ -24,6 +24,6 @@ impl Command for Args {
         let first = self.target.take_value(self.value, self.option.first().cloned())?;
         let first = first.ok_or_else(|| Error::refused("there is no option to choose", "add --option LABEL"))?;
         let options = [first].into_iter().chain(self.option.into_iter().skip(1)).collect();
-        self.page.act_on(cx, Action::Select { options }, &self.target, Purpose::Choose).await
+        self.flags.act_on(cx, Action::Select { options }, &self.target, Purpose::Choose).await
     }
 }

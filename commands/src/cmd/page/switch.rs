@@ -23,7 +23,7 @@ impl Command for Args {
             (None, None) => tabs = Vec::from_iter(tabs.into_iter().rfind(|tab| !tab.current)),
         }
         match &tabs[..] {
-            [only] => self.page.act(cx, Action::SwitchTab { tab: only.id }).await,
+            [only] => self.page.act(cx, Action::SwitchTab { tab: Some(only.id) }).await,
             [] => Err(Error::refused("there is no such tab", "reverie tabs")),
             several => {
                 let listed: String = several.iter().map(|tab| format!("\n{tab}")).collect();

@@ -14,7 +14,7 @@ impl Command for Args {
     async fn run(self, cx: &Context) -> Result<Done> {
         let others: Vec<_> = cx.session()?.window.tabs().await.into_iter().filter(|tab| !tab.current).collect();
         for tab in &others {
-            PageFlags::default().act(cx, Action::CloseTab { tab: tab.id }).await?;
+            PageFlags { tab: Some(tab.id), timeout: None }.act(cx, Action::CloseTab).await?;
         }
         Ok(Done::new(format!("closed {}", counted(others.len(), "tab")), json!({ "closed": others.len() })))
     }

@@ -12,18 +12,18 @@ pub struct Args {
     #[arg(long)]
     enter: bool,
     #[command(flatten)]
-    page: PageFlags,
+    flags: ActionFlags,
 }
 
 impl Command for Args {
     type Reply = ActionReport;
 
     async fn run(self, cx: &Context) -> Result<ActionReport> {
-        let typed = self.page.act_on(cx, Action::Type { text: self.text }, &self.target, Purpose::Type).await?;
+        let typed = self.flags.act_on(cx, Action::Type { text: self.text }, &self.target, Purpose::Type).await?;
         if !self.enter {
             return Ok(typed);
         }
-        let mut entered = self.page.act(cx, Action::Press { key: "Enter".to_owned() }).await?;
+        let mut entered = self.flags.page.act(cx, Action::Press { key: "Enter".to_owned() }).await?;
         entered.effect.remarks.extend(typed.effect.remarks);
         Ok(ActionReport { did: format!("{}, then {}", typed.did, entered.did), ..entered })
     }

@@ -14,7 +14,7 @@ pub struct Args {
     #[arg(long = "file", value_name = "PATH", required = true, num_args = 1..)]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    page: PageFlags,
+    flags: ActionFlags,
 }
 
 impl Command for Args {
@@ -27,6 +27,6 @@ impl Command for Args {
             open.map(|_| path.display().to_string()).map_err(cannot("read", file))
         };
         let files = self.files.iter().map(readable).collect::<Result<_>>()?;
-        self.page.act_on(cx, Action::Upload { files }, &self.target, Purpose::Click).await
+        self.flags.act_on(cx, Action::Upload { files }, &self.target, Purpose::Click).await
     }
 }

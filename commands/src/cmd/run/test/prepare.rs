@@ -82,6 +82,19 @@ fn one(cx: &Context, args: &Args, path: &Path, given: &BTreeMap<String, String>)
     let spec = spec::read(cx, path)?;
     let steps: Vec<_> = spec.plan.steps.iter().filter(|text| !Step::new(0, text).admin).collect();
 
+    // Expectations that are written down and never checked would make a pass mean less than it seems to.
+    let is_check = |clause: &step::Clause| matches!(clause.instruction, Instruction::Check(_));
+    for (heading, items) in &spec.unread {
+        let has_check = items.iter().any(|item| step::parse(item).is_ok_and(|clauses| clauses.iter().any(is_check)));
+        if has_check || ["expect", "assert"].iter().any(|word| heading.to_lowercase().starts_with(word)) {
+            let problem = format!("the section '{heading}' lists expectations, and only Steps is run");
+            return Err(refuse(
+                &problem,
+                "move them under '## Steps', or under '## Evidence' if they are only for people",
+            ));
+        }
+    }
+
     let spec_url = spec.url.as_ref().filter(|_| args.url.is_none());
     let mut values = BTreeMap::new();
     for name in steps.iter().copied().chain(spec_url).flat_map(|text| variables::names_in(text)) {
@@ -99,8 +112,7 @@ fn one(cx: &Context, args: &Args, path: &Path, given: &BTreeMap<String, String>)
 
     // A step that is not understood may be the one that checks. It stops the run by itself when it is reached.
     let readings: Vec<_> = steps.iter().map(|text| step::parse(text).ok()).collect();
-    let may_check = |clause: &step::Clause| matches!(clause.instruction, Instruction::Check(_));
-    if !readings.iter().any(|clauses| clauses.as_ref().is_none_or(|clauses| clauses.iter().any(may_check))) {
+    if !readings.iter().any(|clauses| clauses.as_ref().is_none_or(|clauses| clauses.iter().any(is_check))) {
         return Err(refuse(
             "the spec checks nothing, so it could not fail",
             "end a step with: Check that the page shows '...'",

@@ -114,7 +114,10 @@ impl fmt::Display for SpecReport {
         let next = match failure.reason {
             Some(_) if failure.is_admin => format!("work through it by hand: reverie spec {}", self.spec.display()),
             Some(_) => {
-                format!("reword step {} (quote names, or add \"in the row of '...'\"), then run it again", failure.step)
+                format!(
+                    "reword step {} like: Click 'Save' in the row of 'Bob'. Type 'x' into Name. Check that the page shows 'y'.",
+                    failure.step
+                )
             }
             None => format!("reverie events --run {}", self.run),
         };
