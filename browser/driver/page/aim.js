@@ -4,7 +4,7 @@
 /**
  * @typedef {{x: number, y: number}} Point
  * @typedef {{state: "gone"} | {state: "blocked", reason: string} | {state: "ready", point: Point, box: DOMRect}} Readiness
- * @typedef {{enabled: boolean, writable: boolean, pointer: boolean, attempt: number}} Needs
+ * @typedef {{enabled: boolean, writable: boolean, pointer: boolean, focus: Caret | null, attempt: number}} Needs
  */
 
 /** Sticky headers and footers cover different places, so each attempt scrolls the target to another. */
@@ -18,7 +18,7 @@ const blocked = (reason) => /** @type {const} */ ({ state: "blocked", reason });
  * Readies an element for input, or says what is in the way.
  * @param {number} number
  * @param {Needs} needs
- * @returns {Readiness}
+ * @returns {Readiness | {state: "unfocused", thief: string}}
  */
 function prepare(number, needs) {
   const element = elementAt(number);
@@ -40,6 +40,8 @@ function prepare(number, needs) {
   if (aimed.state === "ready") {
     beginAction();
     if (needs.pointer) guardPointer(element);
+    const thief = needs.focus && focusOn(element, needs.focus);
+    if (thief) return { state: "unfocused", thief };
   }
   return aimed;
 }

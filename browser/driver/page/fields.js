@@ -3,11 +3,11 @@
 
 /**
  * Gives an element the keyboard. Returns what took the focus instead, if anything did.
- * @param {number} number
- * @param {"all" | "end" | "keep"} selection
+ * @typedef {"all" | "end" | "keep"} Caret
+ * @param {Element} element
+ * @param {Caret} selection
  */
-function focusOn(number, selection) {
-  const element = elementAt(number);
+function focusOn(element, selection) {
   if (!(element instanceof HTMLElement || element instanceof SVGElement)) return "nothing";
   element.focus({ preventScroll: true });
   const focused = focusedElement();

@@ -19,8 +19,8 @@ const MAX_NEW_LINES = 40;
 
 /** @type {{states: Map<Element, string>, lines: Set<string>} | undefined} What the caller was last told of. */
 let baseline;
-/** @type {typeof baseline} */
-let earlierBaseline;
+/** @type {typeof baseline} The last reading, which may yet be thrown away unseen. */
+let draftBaseline;
 /** @type {WeakMap<Element, string>} The row and group that each control had when it was last described. */
 const describedContext = new WeakMap();
 
@@ -29,7 +29,6 @@ const describedContext = new WeakMap();
  * @param {boolean} mayAsk Whether to stop and ask for help with elements that a script cannot look into.
  */
 function read(query, mayAsk) {
-  earlierBaseline = baseline;
   const page = { url: location.href, title: document.title };
   if (!query.text && !query.rows && !query.limit && query.region === null) return { reading: page };
   // An answer to the last question is reused if the driver found nothing more inside the suspects.
@@ -42,7 +41,7 @@ function read(query, mayAsk) {
   const lines = query.text || query.remember ? (scene.lines ??= linesOf(plainText(scene, 0, Infinity))) : [];
   const news = query.changes ? changesIn(scene, lines) : undefined;
   if (query.remember) {
-    baseline = { states: news?.states ?? statesIn(scene), lines: new Set(lines) };
+    draftBaseline = { states: news?.states ?? statesIn(scene), lines: new Set(lines) };
   }
   entries = news?.entries ?? entries;
 
@@ -66,13 +65,13 @@ function read(query, mayAsk) {
   return { reading, frames };
 }
 
-/** The last reading was thrown away unseen. */
-function takeBackReading() {
-  baseline = earlierBaseline;
+function keepBaseline() {
+  baseline = draftBaseline ?? baseline;
+  draftBaseline = undefined;
 }
 
 function forgetBaseline() {
-  baseline = undefined;
+  baseline = draftBaseline = undefined;
 }
 
 /** The elements that the driver should look into, which will not be suspected again unless they change size. */

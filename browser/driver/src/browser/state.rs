@@ -75,6 +75,7 @@ pub struct Tab {
     pub file_chooser: Option<(String, i64)>,
     pub drag: Option<serde_json::Value>,
     pub has_crashed: bool,
+    pub is_quick_to_read: bool,
     /// Every request gets an empty page, so that an origin's storage can be reached without its server.
     pub serves_blanks: bool,
 }

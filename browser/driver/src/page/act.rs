@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use reverie_core::page::{Action, Button, Control, Effect, Handle, Rect, Traffic};
+use reverie_core::page::{Action, Button, Control, Effect, Handle, Reading, Rect, Traffic};
 use reverie_core::{Error, Result};
 use serde_json::{Value, json};
 use tokio::time::Instant;
@@ -43,6 +43,8 @@ pub struct Doing<'w> {
     pub confirmed: Option<Handle>,
     /// A checkbox that was clicked, and so should be among the changes.
     pub toggled: Option<Handle>,
+    /// What changed, if the page was already seen to be at rest.
+    pub final_reading: Option<Reading>,
     pub input_sent: bool,
     pub target_box: Option<Rect>,
     pub remarks: Vec<String>,
@@ -92,6 +94,7 @@ impl<'w> Doing<'w> {
             document: None,
             confirmed: None,
             toggled: None,
+            final_reading: None,
             input_sent: false,
             target_box: None,
             remarks: Vec::new(),

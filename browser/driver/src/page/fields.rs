@@ -33,19 +33,6 @@ struct NativeList {
 }
 
 impl Doing<'_> {
-    /// `selection` is `all`, `end` or `keep`.
-    pub async fn focus(&mut self, control: &Control, needs: Needs, selection: &str) -> Attempt<Aim> {
-        let aim = self.aim(control, needs).await?;
-        let thief: Option<String> =
-            self.page.run(&aim.documents[0], "focusOn", json!([aim.control.handle.node, selection])).await?;
-        match thief {
-            Some(thief) => {
-                Err(Error::failed(format!("{control} did not take the focus; {thief} has it"), OBSERVE).into())
-            }
-            None => Ok(aim),
-        }
-    }
-
     pub async fn fill(&mut self, control: &Control, text: &str) -> Attempt<()> {
         check_editable(control)?;
         let aim =
@@ -61,7 +48,7 @@ impl Doing<'_> {
                 self.input_sent = true;
                 aim
             } else {
-                let aim = self.focus(control, Needs::WRITE, "all").await?;
+                let aim = self.aim(control, Needs { focus: Some("all"), ..Needs::WRITE }).await?;
                 self.input_sent = true;
                 let replies = if text.is_empty() {
                     self.tap_delete()?
@@ -79,7 +66,7 @@ impl Doing<'_> {
         if PICKED.iter().any(|(kind, _)| control.input_type.as_deref() == Some(kind)) {
             return self.fill(control, text).await;
         }
-        let aim = self.focus(control, Needs::WRITE, "end").await?;
+        let aim = self.aim(control, Needs { focus: Some("end"), ..Needs::WRITE }).await?;
         let before: Option<String> =
             self.page.run(&aim.documents[0], "readBack", json!([aim.control.handle.node])).await?;
         self.input_sent = true;
@@ -93,13 +80,15 @@ impl Doing<'_> {
     async fn confirm_value(&mut self, aim: &Aim, text: &str) -> Attempt<()> {
         let control = &aim.control;
         let at_once = self.page.ask(&aim.documents[0], "readBack", json!([control.handle.node]));
-        if self.landing(aim).await? == Landing::Strayed {
+        if self.landing_and_reading(aim).await? == Landing::Strayed {
             return Err(Error::failed(format!("{control} lost the focus before the text went in"), OBSERVE).into());
         }
         let at_once: Option<String> = self.page.hear(at_once).await.unwrap_or_default();
         self.settle().await?;
         // A field that submits itself when it is full has gone, and rightly.
-        let Some(kept) = self.value_now(control).await?.or(at_once) else { return Ok(()) };
+        let later =
+            if self.final_reading.is_some() && at_once.is_some() { None } else { self.value_now(control).await? };
+        let Some(kept) = later.or(at_once) else { return Ok(()) };
         self.value = kept.clone().into();
         let shown = quoted(&clip(&kept, 200));
         match Kept::judge(text, &kept) {
@@ -243,7 +232,7 @@ impl Doing<'_> {
                 session
             }
         };
-        (self.input_sent, self.document) = (true, Some(document.id));
+        (self.input_sent, self.document, self.final_reading) = (true, Some(document.id), None);
         self.page.answer(self.page.shared().wire.send(&session, &set_files)).await?;
         self.page.release_scratch(&document.session);
         self.settle().await

@@ -68,7 +68,7 @@ impl Doing<'_> {
     pub async fn press(&mut self, control: Option<&Control>, chord: &str) -> Attempt<()> {
         let (held, key) = parse_chord(chord)?;
         match control {
-            Some(control) => drop(self.focus(control, Needs::KEYS, "keep").await?),
+            Some(control) => drop(self.aim(control, Needs { focus: Some("keep"), ..Needs::KEYS }).await?),
             None => self.begin_in_top_document().await?,
         }
         self.input_sent = true;

@@ -30,11 +30,13 @@ pub struct Needs {
     pub enabled: bool,
     pub writable: bool,
     pub pointer: bool,
+    /// Give it the focus too, with `all` of its text selected, the caret at the `end`, or to `keep` the selection.
+    pub focus: Option<&'static str>,
     pub attempt: u32,
 }
 
 impl Needs {
-    pub const CLICK: Self = Self { enabled: true, writable: false, pointer: true, attempt: 0 };
+    pub const CLICK: Self = Self { enabled: true, writable: false, pointer: true, focus: None, attempt: 0 };
     pub const HOVER: Self = Self { enabled: false, ..Self::CLICK };
     pub const KEYS: Self = Self { pointer: false, ..Self::CLICK };
     pub const WRITE: Self = Self { writable: true, ..Self::KEYS };
@@ -45,6 +47,7 @@ impl Needs {
 enum Readiness {
     Gone,
     Blocked { reason: String },
+    Unfocused { thief: String },
     Ready { point: Point, r#box: Rect },
 }
 
@@ -71,6 +74,7 @@ impl Doing<'_> {
     /// Waits until the control is there, visible, still, enabled and uncovered. A timeout names the last obstacle.
     pub async fn aim(&mut self, control: &Control, mut needs: Needs) -> Attempt<Aim> {
         let (fingerprint, mut control) = (Fingerprint::of(control), control.clone());
+        self.final_reading = None;
         let contemporaries = Ref(self.page.window.refs.lock().last);
         loop {
             let is_last_try = self.page.is_out_of_time();
@@ -99,6 +103,10 @@ impl Doing<'_> {
             let (point, inner) = match readiness {
                 Readiness::Gone => return Ok(Err("left the page".to_owned())),
                 Readiness::Blocked { reason } => return Ok(Err(reason)),
+                Readiness::Unfocused { thief } => {
+                    let message = format!("{control} did not take the focus; {thief} has it");
+                    return Err(Error::failed(message, "reverie observe").into());
+                }
                 Readiness::Ready { point, r#box } => (point, *own_box.get_or_insert((r#box, point))),
             };
             let Some((owner, _)) = documents[documents.len() - 1].owner else {
@@ -120,7 +128,7 @@ impl Doing<'_> {
     }
 
     /// Ends the guards that aiming set, and says where the input went.
-    pub async fn landing(&self, aim: &Aim) -> Attempt<Landing> {
+    async fn landing(&self, aim: &Aim) -> Attempt<Landing> {
         let mut replies: Vec<_> =
             aim.documents.iter().map(|document| self.page.ask(document, "landing", json!([]))).collect();
         match self.page.hear(replies.remove(0)).await {
@@ -128,6 +136,13 @@ impl Doing<'_> {
             Err(Trouble::Stale | Trouble::StillLoading(_)) => Ok(Landing::Landed),
             landing => landing,
         }
+    }
+
+    /// Both are asked for in one round trip.
+    pub async fn landing_and_reading(&mut self, aim: &Aim) -> Attempt<Landing> {
+        let (landing, reading) = futures_util::future::join(self.landing(aim), self.read_if_at_rest()).await;
+        self.final_reading = reading;
+        landing
     }
 
     fn mouse(&self, kind: Mouse, point: Point, button: MouseButton, click_count: u8) -> Attempt<Reply> {
@@ -170,7 +185,7 @@ impl Doing<'_> {
             }
             let was_sent = std::mem::replace(&mut self.input_sent, true);
             self.all_answered(replies).await?;
-            match self.landing(&aim).await? {
+            match self.landing_and_reading(&aim).await? {
                 Landing::Landed => return Ok(()),
                 Landing::Slipped if slips < MAX_SLIPS => {
                     slips += 1;

@@ -8,6 +8,7 @@ use reverie_core::page::{Control, Handle, Query, Reading};
 use reverie_core::{Error, Result};
 use serde::Deserialize;
 use serde_json::json;
+use tokio::time::Instant;
 
 use super::Page;
 use super::script::{RemoteObject, SCRATCH, object_argument, value_argument};
@@ -18,6 +19,7 @@ use crate::trouble::{Attempt, Trouble};
 use crate::wire::Reply;
 
 const CLICK_EVENTS: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
+const QUICK_READ: Duration = Duration::from_millis(10);
 const NEW_LISTENERS_PER_READ: usize = 500;
 /// How deeply closed shadow roots are followed into each other in one reading.
 const ROUNDS_OF_SUSPECTS: usize = 4;
@@ -109,17 +111,17 @@ impl Page<'_> {
         Ok(reading)
     }
 
-    fn read_document<'a>(&'a self, document: Document, query: &'a Query) -> BoxFuture<'a, Attempt<Reading>> {
+    pub(super) fn read_document<'a>(&'a self, document: Document, query: &'a Query) -> BoxFuture<'a, Attempt<Reading>> {
         Box::pin(async move {
+            let began = Instant::now();
             let start_reading = || self.ask(&document, "read", json!([query, true]));
             let listeners = if query.limit > 0 { self.ask_for_listeners(&document).await? } else { None };
             // A document that was read before seldom has new listeners, so it is read without waiting to hear.
             let mut early = (document.object.is_some() || listeners.is_none()).then(start_reading);
             if let Some(listeners) = listeners
                 && self.note_listeners(&document, listeners).await?
-                && early.take().is_some()
             {
-                self.ask(&document, "takeBackReading", json!([]));
+                early = None;
             }
             let mut local: Local = self.hear(early.unwrap_or_else(start_reading)).await?;
             for round in 1..=ROUNDS_OF_SUSPECTS {
@@ -129,6 +131,7 @@ impl Page<'_> {
                 let may_hide_more = self.look_into_suspects(&document).await? && round < ROUNDS_OF_SUSPECTS;
                 local = self.run(&document, "read", json!([query, may_hide_more])).await?;
             }
+            self.tab(|tab| tab.is_quick_to_read = began.elapsed() < QUICK_READ)?;
             let Local { mut reading, frames, .. } = local;
             reading.controls.iter_mut().for_each(|control| place(control, &document));
 

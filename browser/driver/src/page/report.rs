@@ -3,6 +3,7 @@
 use reverie_core::Result;
 use reverie_core::page::{Control, Effect, Item, Query};
 use reverie_core::text::clip;
+use serde_json::json;
 
 use super::Page;
 use super::act::Doing;
@@ -12,6 +13,10 @@ use crate::trouble::Attempt;
 const REPORT_BYTES: usize = 1250;
 const REPORT_TEXT_BYTES: usize = 320;
 const REPORT_CONTROLS: usize = 40;
+
+pub fn changes() -> Query {
+    Query { text: true, limit: REPORT_CONTROLS, changes: true, remember: true, ..Query::default() }
+}
 
 pub struct Observation {
     pub url: String,
@@ -27,6 +32,7 @@ impl Page<'_> {
     /// Shows the controls that the query finds, as far as they fit in `max_bytes`.
     pub async fn observe(&self, query: Query, max_bytes: usize) -> Result<Observation> {
         let reading = self.read_page(&Query { remember: true, ..query }).await?;
+        self.keep_baseline()?;
         let found = reading.controls.len();
         let items = self.show(reading.controls, max_bytes);
         let omitted = reading.omitted + found - items.len();
@@ -38,6 +44,14 @@ impl Page<'_> {
             text: reading.text,
             unread: reading.unread,
         })
+    }
+
+    /// The last reading is being shown, so later changes are measured from it.
+    fn keep_baseline(&self) -> Attempt<()> {
+        for document in self.tab(|tab| tab.documents.values().cloned().collect::<Vec<_>>())? {
+            self.ask(&document, "keepBaseline", json!([]));
+        }
+        Ok(())
     }
 
     /// Gives refs to the best-ranked controls that fit, and puts them in the order a person would meet them.
@@ -85,8 +99,11 @@ impl Doing<'_> {
 
     /// The happenings, and what is new on the page.
     pub async fn report(&mut self) -> Attempt<Effect> {
-        let query = Query { text: true, limit: REPORT_CONTROLS, changes: true, remember: true, ..Query::default() };
-        let mut reading = self.page.given(self.page.patience).read_page(&query).await?;
+        let mut reading = match self.final_reading.take() {
+            Some(reading) => reading,
+            None => self.page.given(self.page.patience).read_page(&changes()).await?,
+        };
+        self.page.keep_baseline()?;
         let mut effect = Effect { title: reading.title, removed: reading.removed, ..self.happenings() };
         let is_listed = |handle| reading.controls.iter().any(|control| control.handle == handle);
         if self.toggled.is_some_and(|handle| !is_listed(handle))

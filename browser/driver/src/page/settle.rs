@@ -2,14 +2,16 @@
 
 use std::time::Duration;
 
+use futures_util::future::join;
+use reverie_core::page::Reading;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
 
 use super::act::Doing;
-use super::{NAVIGATION_PATIENCE, Page};
+use super::{NAVIGATION_PATIENCE, Page, report};
 use crate::browser::downloads::Progress;
-use crate::browser::state::{Loading, State};
+use crate::browser::state::{Loading, State, Tab};
 use crate::trouble::{Attempt, Trouble};
 
 /// Debounces and staged reveals are shorter than this. Toasts that hide themselves are longer.
@@ -37,7 +39,28 @@ struct Pending {
 }
 
 impl Doing<'_> {
+    /// Most input sets nothing off. So a small page is read at once, and a pulse behind that says if the reading stands.
+    pub async fn read_if_at_rest(&self) -> Option<Reading> {
+        let alone = |tab: &mut Tab| {
+            let top = tab.documents.get(&self.page.target).filter(|top| top.object.is_some())?;
+            (tab.is_quick_to_read && tab.documents.len() == 1 && Some(top.id) == self.top_before).then(|| top.clone())
+        };
+        let is_untouched = || {
+            let is_same = |tab: &mut Tab| tab.navigation().is_none() && tab.requests.activity == self.activity_before;
+            self.page.tab(is_same).unwrap_or(false)
+                && self.pending(&self.page.shared().state.lock(), self.began).is_empty()
+        };
+        let (top, query) = (self.page.tab(alone).ok()?.filter(|_| is_untouched())?, report::changes());
+        let pulse = self.page.pulse([top.id].into_iter(), SHORT_TIMER_MS);
+        let (reading, pulse) = join(self.page.read_document(top, &query), pulse).await;
+        let is_quiet = pulse.is_ok_and(|pulse| !pulse.changed && !pulse.waiting);
+        reading.ok().filter(|_| is_quiet && is_untouched() && self.page.tab(alone).is_ok_and(|top| top.is_some()))
+    }
+
     pub async fn settle(&mut self) -> Attempt<()> {
+        if self.final_reading.is_some() {
+            return Ok(());
+        }
         let (mut since, mut document) = (Instant::now(), self.top_before);
         let mut seen_activity = self.activity_before;
         let mut looks = 0;
@@ -132,8 +155,8 @@ impl Doing<'_> {
         let popups: Vec<_> =
             state.tabs_of(tab.window).into_iter().filter(|(_, each)| each.number > self.tabs_before).collect();
         let is_late = since.elapsed() > POPUP_OPENS_WITHIN;
-        let is_blank = |popup: &crate::browser::state::Tab| popup.url.is_empty() || popup.url == "about:blank";
-        let is_loading = |(target, popup): &(&String, &crate::browser::state::Tab)| {
+        let is_blank = |popup: &Tab| popup.url.is_empty() || popup.url == "about:blank";
+        let is_loading = |(target, popup): &(&String, &Tab)| {
             **target != self.page.target && (popup.navigation().is_some() || (is_blank(popup) && !is_late))
         };
         let is_expected =
