@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
+use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
 use reverie_core::event::Recorded;
@@ -49,6 +50,7 @@ impl Views {
     }
 
     fn load(folder: &Path) -> Result<Self> {
+        fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         let table =
             Table::new(sled::Config::new().path(folder).cache_capacity(CACHE_BYTES).flush_every_ms(None).open()?);
         Ok(Self { applied: table.get(APPLIED)?.unwrap_or_default(), table, folder: folder.to_owned() })

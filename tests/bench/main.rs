@@ -104,11 +104,17 @@ fn small() {
     let tools = Tool::both();
     tools.iter().for_each(|tool| drop(tool.start(&tool.env.site.page("/", SMALL_PAGE)).0.exits(0)));
     std::thread::sleep(Duration::from_secs(2));
-    let [look, click, fill] = medians(&tools, 101, |tool| {
+    let [look, click, fill] = medians(&tools, 61, |tool| {
+        // Otherwise each command would pay for drawing what the one before it did.
+        let rested = || std::thread::sleep(Duration::from_millis(50));
+        rested();
         let seen = tool.look();
         let [button, field] =
             ["button \"Add\"", "textbox \"Name"].map(|control| tool.ref_in(&seen.0.text, control).unwrap());
-        [millis(seen), millis(tool.click(&button)), millis(tool.fill(&field, &fastrand::u32(..).to_string()))]
+        rested();
+        let click = millis(tool.click(&button));
+        rested();
+        [millis(seen), click, millis(tool.fill(&field, &fastrand::u32(..).to_string()))]
     });
     row("small page: look (ms)", look);
     row("small page: click (ms)", click);

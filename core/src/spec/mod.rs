@@ -14,7 +14,8 @@ use crate::text::{clip, fold, one_line, quoted};
 use crate::{Error, Result};
 
 pub const MAX_SPEC_BYTES: u64 = 1 << 20;
-pub const MAX_STEPS: usize = 1000;
+const MAX_STEPS: usize = 1000;
+const MAX_STEP_CHARS: usize = 10_000;
 
 const NOTE_SECTIONS: [&str; 5] = ["Goal", "Fixtures", "Evidence", "Guidance", "Walkthrough"];
 const STEPS_HINT: &str =
@@ -56,7 +57,7 @@ impl Spec {
         });
         let id = document.setting("id");
         let heading = document.headings().find(|(level, heading)| *level == 1 && !is_named(heading, "Steps"));
-        let title = heading.map(|(_, heading)| heading.text.clone()).or(id.clone()).unwrap_or("Test".to_owned());
+        let title = heading.map(|(_, heading)| one_line(&heading.text)).or(id.clone()).unwrap_or("Test".to_owned());
         let spec_id = id.or_else(|| id_in(&title));
         let plan = PlanLoaded { title, spec_id, source: None, steps: within_limit(steps)?, notes: notes.collect() };
         Ok(Self { url: document.setting("url"), plan, unread: unread_sections(&document) })
@@ -156,6 +157,10 @@ fn within_limit(steps: Vec<String>) -> Result<Vec<String>> {
     if steps.len() > MAX_STEPS {
         let message = format!("there are {} steps, and the limit is {MAX_STEPS}", steps.len());
         return Err(Error::refused(message, "split it into several specs"));
+    }
+    if let Some(index) = steps.iter().position(|step| step.chars().count() > MAX_STEP_CHARS) {
+        let message = format!("step {} is over the limit of {MAX_STEP_CHARS} characters", index + 1);
+        return Err(Error::refused(message, "split it, or put a long value in a variable"));
     }
     Ok(steps)
 }
