@@ -16,6 +16,7 @@
 
 const MAX_SUSPECTS = 400;
 const MAX_NEW_LINES = 40;
+const HAS_STATE = "[aria-expanded],[aria-selected],[aria-pressed],[aria-disabled]";
 
 /** @type {{states: Map<Element, string>, lines: Set<string>} | undefined} What the caller was last told of. */
 let baseline;
@@ -41,11 +42,13 @@ function read(query, mayAsk) {
   const lines = query.text || query.remember ? (scene.lines ??= linesOf(plainText(scene, 0, Infinity))) : [];
   const news = query.changes ? changesIn(scene, lines) : undefined;
   if (query.remember) {
-    draftBaseline = { states: news?.states ?? statesIn(scene), lines: new Set(lines) };
+    draftBaseline = { states: news?.states ?? statesIn(scene), lines: (scene.lineSet ??= new Set(lines)) };
   }
   entries = news?.entries ?? entries;
 
-  const ranked = query.limit ? entries.map((entry, order) => ({ entry, order, rank: rankOf(scene, entry) })) : [];
+  const ranked = query.limit
+    ? entries.map((entry, order) => ({ entry, order, rank: (entry.rank ??= rankOf(scene, entry)) }))
+    : [];
   const controls = ranked.sort((a, b) => a.rank - b.rank).slice(0, query.limit);
   const reading = {
     ...page,
@@ -180,9 +183,8 @@ function contextOf(scene, entry) {
 function statesIn(scene) {
   /** @param {Entry} entry */
   const state = (entry) => {
-    const { ariaExpanded, ariaSelected, ariaDisabled, ariaPressed } = entry.element;
-    const isStateless = entry.role === "link" && !(ariaExpanded || ariaSelected || ariaDisabled || ariaPressed);
-    return isStateless ? entry.name : entry.name + Object.values(stateOf(scene, entry)).join();
+    entry.isStateless ??= PASSIVE_ROLES.has(entry.role) || (entry.role === "link" && !entry.element.matches(HAS_STATE));
+    return entry.isStateless ? entry.name : entry.name + Object.values(stateOf(scene, entry)).join();
   };
   return new Map(scene.entries.map((entry) => [entry.element, state(entry)]));
 }

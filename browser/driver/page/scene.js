@@ -34,6 +34,9 @@ function forgetLooks() {
   looksAtWalk = undefined;
 }
 
+// A pane that scrolls brings other controls into view.
+addEventListener("scroll", forgetLooks, { capture: true, passive: true });
+
 /**
  * Sums up what style alone can change, at a fraction of the cost of a walk.
  * Nothing is returned while something moves, so that no two moments compare equal.
@@ -48,6 +51,6 @@ function looks() {
   }
   const { scrollWidth, scrollHeight } = document.documentElement;
   const focused = focusedElement();
-  const state = [focused && numberOf(focused), document.querySelectorAll(":checked,:hover").length, location.hash];
+  const state = [focused && numberOf(focused), document.querySelectorAll("input:checked").length, location.hash];
   return [sum, scrollWidth, scrollHeight, innerWidth, innerHeight, scrollX, scrollY, ...state].join();
 }

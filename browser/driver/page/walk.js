@@ -5,7 +5,8 @@
  * `start` and `end` index `Scene.pieces`.
  * @typedef {{start: number, end: number}} Span
  * @typedef {Span & {role: string, name: string, element: Element, level: number, contentBefore: number}} Group
- * @typedef {Span & {element: Element, role: string, name: string, groups: Group[], twins?: boolean}} Entry
+ * @typedef {Span & {element: Element, role: string, name: string, groups: Group[]} & Learnt} Entry
+ * @typedef {{twins?: boolean, rank?: number, isStateless?: boolean}} Learnt Filled in after the walk, when needed.
  * @typedef {object} Scene
  * @property {string[]} pieces Visible text in reading order, with the marks below between the pieces.
  * @property {Entry[]} entries
@@ -15,6 +16,7 @@
  * @property {Element[]} suspects Elements that only the DevTools protocol can look into.
  * @property {Element | null} modal
  * @property {string[]} [lines] The whole text, once it has been asked for.
+ * @property {Set<string>} [lineSet]
  *
  * What an element inherits from its ancestors.
  * @typedef {{reach: Reach, reachIfAbsolute: Reach, pointer: boolean, inControl: boolean, slides: boolean}} Surround
