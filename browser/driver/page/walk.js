@@ -241,10 +241,11 @@ function walk() {
  * @param {Entry[]} inside
  * @param {boolean} hasPointer
  */
-function delegates(scene, { start, end, name }, inside, hasPointer) {
+function delegates(scene, { element, start, end, name }, inside, hasPointer) {
   if (end - start > MAX_CLICKABLE_PIECES || (inside.length > 0 && !hasPointer)) return true;
   const [only, another] = inside;
-  if (!only || another || PASSIVE_ROLES.has(only.role) || (name && name !== only.name && only.name)) return false;
+  if (!only || another || PASSIVE_ROLES.has(only.role)) return false;
+  if (only.name && [name, element.getAttribute("title")].some((own) => own && own !== only.name)) return false;
   return !(plainText(scene, start, only.start) + plainText(scene, only.end, end)).trim();
 }
 

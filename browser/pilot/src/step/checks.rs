@@ -60,13 +60,20 @@ fn statements(tokens: &[Token]) -> Option<Vec<Condition>> {
     let split = (1..tokens.len()).filter(|at| is_joint(&tokens[*at])).rev().find_map(|at| {
         let rest =
             &tokens[at + tokens[at..].iter().take_while(|token| is_joint(token) || token.is_any("that")).count()..];
-        let last = statement(rest)?;
-        Some((&tokens[..at - usize::from(is_joint(&tokens[at - 1]))], last))
+        let earlier = &tokens[..at - usize::from(is_joint(&tokens[at - 1]))];
+        Some((earlier, with_subject_of(earlier, rest).or_else(|| statement(rest))?))
     });
     match split {
         Some((earlier, last)) => Some([statements(earlier)?, last].concat()),
         None => statement(tokens),
     }
+}
+
+/// In "the page shows 'A' and does not show 'B'", the second statement is about the page too.
+fn with_subject_of(earlier: &[Token], rest: &[Token]) -> Option<Vec<Condition>> {
+    let opens_with_verb = |tokens: &[Token]| SHOWS.iter().chain(&IS).any(|(verb, _)| is(&format!("{verb} *"), tokens));
+    let verb_at = (1..earlier.len()).find(|at| opens_with_verb(&earlier[*at..]))?;
+    (opens_with_verb(rest) && statement(earlier).is_some()).then(|| statement(&[&earlier[..verb_at], rest].concat()))?
 }
 
 fn statement(tokens: &[Token]) -> Option<Vec<Condition>> {

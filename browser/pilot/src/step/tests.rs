@@ -73,6 +73,8 @@ fn checks_are_read_as_testers_write_them() {
         r#"
         Verify the page shows 'A', 'B' and 'C' and the URL contains '/x'
             text contains 'A' & text contains 'B' & text contains 'C' & url contains '/x'
+        Check that the row of 'Bob' shows 'A' and does not show 'B'
+            text in the row of 'Bob' contains 'A' & text in the row of 'Bob' lacks 'B'
         Check that the page does not show 'A' or 'B'
             text lacks 'A' & text lacks 'B'
         Check that 'Bob' is no longer listed, and that Save is disabled
