@@ -106,9 +106,17 @@ requests! {
     Events(run::events::Args),
     Runs(run::runs::Args),
     Enable(memory::enable::Args),
+    Disable(memory::disable::Args),
+    Repos(memory::repos::Args),
     Capture(memory::capture::Args),
     Recall(memory::recall::Args),
     Review(memory::review::Args),
+    Revise(memory::revise::Args),
+    Retire(memory::retire::Args),
+    Forget(memory::forget::Args),
+    Export(memory::export::Args),
+    Import(memory::import::Args),
+    Reset(memory::reset::Args),
     #[command(skip)]
     Rebuild(log::rebuild::Args),
     #[command(skip)]
@@ -120,6 +128,8 @@ requests! {
 /// Commands that must work with no daemon, or that manage it.
 #[derive(Subcommand)]
 enum Local {
+    #[command(subcommand)]
+    Model(memory::model::Command),
     Demo(run::demo::Args),
     Init(admin::init::Args),
     #[command(subcommand)]
@@ -135,6 +145,7 @@ enum Local {
 impl Local {
     fn run(self, client: &Client) -> Result<Output> {
         match self {
+            Self::Model(command) => command.run(client),
             Self::Demo(args) => args.run(client),
             Self::Init(args) => args.run(client),
             Self::Log(command) => command.run(client),
@@ -157,7 +168,10 @@ pub fn run() -> u8 {
         Err(usage) => usage.exit(),
     };
     let result = Client::new(cli.session, cli.json).and_then(|client| match cli.command {
-        AnyCommand::Daemon(request) => client.call(*request),
+        AnyCommand::Daemon(request) => match *request {
+            Request::Review(args) if args.is_interactive(&client) => memory::review::terminal::run(&client, args),
+            request => client.call(request),
+        },
         AnyCommand::Local(local) => local.run(&client),
     });
     print::result(result, cli.json)

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use reverie_core::{Error, Result};
 
@@ -17,19 +17,34 @@ pub fn cannot(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
     }
 }
 
+/// Without `..` or links in its folder, if that exists, so that it can be recorded and shown.
+pub fn absolute(cwd: &Path, path: &Path) -> PathBuf {
+    let joined = cwd.join(path);
+    let in_real_folder = || Some(joined.parent()?.canonicalize().ok()?.join(joined.file_name()?));
+    in_real_folder().unwrap_or(joined)
+}
+
 /// Without a byte order mark.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
     read_text_from(File::open(path).map_err(cannot("read", path))?, path, max_bytes)
 }
 
-pub fn read_text_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<String> {
+pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+    read_bytes_from(File::open(path).map_err(cannot("read", path))?, path, max_bytes)
+}
+
+fn read_bytes_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(max_bytes + 1).read_to_end(&mut bytes).map_err(cannot("read", name))?;
     if bytes.len() as u64 > max_bytes {
         let message = format!("{} is over the limit of {} MiB", name.display(), max_bytes >> 20);
         return Err(Error::refused(message, "split it, or check that it is the right file"));
     }
-    let text = io::read_to_string(&bytes[..]).map_err(cannot("read", name))?;
+    Ok(bytes)
+}
+
+pub fn read_text_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<String> {
+    let text = io::read_to_string(&read_bytes_from(source, name, max_bytes)?[..]).map_err(cannot("read", name))?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 

@@ -11,6 +11,7 @@ use crate::protocol::Caller;
 
 /// macOS allows 104 bytes, and Linux 108.
 const MAX_SOCKET_PATH: usize = 100;
+const DAMAGED_LOG: &str = "log-damaged-";
 
 #[derive(Clone)]
 pub struct Home(pub PathBuf);
@@ -32,7 +33,7 @@ impl Home {
                 fs::set_permissions(folder, Permissions::from_mode(0o700)).map_err(cannot("protect", folder))?;
             }
         }
-        [self.log(), self.blobs(), self.scratch()].iter().try_for_each(|folder| {
+        [self.log(), self.blobs(), self.scratch(), self.vectors()].iter().try_for_each(|folder| {
             DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(cannot("create", folder))
         })
     }
@@ -49,7 +50,28 @@ impl Home {
         self.0.join("sled")
     }
 
-    /// Holds a folder for each running browser.
+    pub fn vectors(&self) -> PathBuf {
+        self.0.join("vectors")
+    }
+
+    pub fn model(&self) -> PathBuf {
+        self.0.join("models/all-MiniLM-L6-v2")
+    }
+
+    pub fn backups(&self) -> PathBuf {
+        self.0.join("backups")
+    }
+
+    /// Where a repair keeps the log that it replaces.
+    pub fn damaged_log(&self, time_ms: i64) -> PathBuf {
+        self.0.join(format!("{DAMAGED_LOG}{time_ms}"))
+    }
+
+    pub fn is_damaged_log(path: &Path) -> bool {
+        path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(DAMAGED_LOG))
+    }
+
+    /// Holds a folder for each running browser, and other files that the next daemon may clear away.
     pub fn scratch(&self) -> PathBuf {
         self.0.join("browsers")
     }

@@ -7,6 +7,7 @@ mod command;
 mod daemon;
 mod files;
 mod home;
+mod memory;
 mod project;
 mod protocol;
 mod repo;

@@ -12,7 +12,7 @@ use crate::{files, project};
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// The keys of `config.toml`. Each is also the variable `REVERIE_<KEY>`.
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "basic_auth",
     "browser",
     "dialogs",
@@ -20,6 +20,7 @@ const KEYS: [&str; 11] = [
     "headers",
     "insecure",
     "locale",
+    "model_dir",
     "proxy",
     "session",
     "timezone",
@@ -78,13 +79,20 @@ impl Settings {
         self.variable(&variable_for(key))
     }
 
-    pub fn browser(&self) -> Result<Option<&str>> {
-        match self.find(&variable_for("browser")) {
-            Some((_, Layer { project_file: Some(file), .. })) => {
-                Err(self.not_for_projects(file, "a program to run", "browser"))
-            }
-            found => Ok(found.map(|(program, _)| program)),
+    /// A setting that only the user may make.
+    fn users_own(&self, key: &str, what: &str) -> Result<Option<(&str, &Layer)>> {
+        match self.find(&variable_for(key)) {
+            Some((_, Layer { project_file: Some(file), .. })) => Err(self.not_for_projects(file, what, key)),
+            found => Ok(found),
         }
+    }
+
+    pub fn browser(&self) -> Result<Option<&str>> {
+        Ok(self.users_own("browser", "a program to run")?.map(|(program, _)| program))
+    }
+
+    pub fn model_dir(&self) -> Result<Option<PathBuf>> {
+        Ok(self.users_own("model_dir", "a model to run")?.map(|(folder, layer)| layer.base.join(folder)))
     }
 
     pub fn download_dir(&self) -> Result<Option<PathBuf>> {

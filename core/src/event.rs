@@ -4,7 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::memory::{Channel, Citation, ConclusionId, Decision, RepoId};
+use crate::memory::{
+    Captured, ConclusionId, Disabled, Edited, Enabled, Exported, Forgotten, Imported, Moved, Reconciled, Repeated,
+    Repo, Reviewed, WasReset,
+};
 use crate::page::{Action, Condition, Effect, Finding, Fingerprint, Rect, Traffic};
 use crate::plan::Status;
 use crate::text::{Texts, clip, counted, one_line};
@@ -20,6 +23,20 @@ pub struct Recorded {
     pub time_ms: i64,
     pub stream: String,
     pub event: Event,
+}
+
+/// An event apart from any log, as an export carries it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Entry {
+    pub id: u128,
+    pub time_ms: i64,
+    pub event: Event,
+}
+
+impl From<Recorded> for Entry {
+    fn from(Recorded { id, time_ms, event, .. }: Recorded) -> Self {
+        Self { id, time_ms, event }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -74,9 +91,19 @@ events! {
     "check" 1 => Checked,
     "screenshot" 1 => ScreenshotSaved,
     "frame" 1 => FrameTaken,
-    "enable" 1 => RepoEnabled,
+    "repo" 1 => Repo,
+    "enable" 1 => Enabled,
+    "disable" 1 => Disabled,
     "capture" 1 => Captured,
+    "repeat" 1 => Repeated,
+    "move" 1 => Moved,
     "review" 1 => Reviewed,
+    "edit" 1 => Edited,
+    "reconcile" 1 => Reconciled,
+    "forget" 1 => Forgotten,
+    "export" 1 => Exported,
+    "import" 1 => Imported,
+    "reset" 1 => WasReset,
     "gap" 1 => Gap,
 }
 
@@ -183,35 +210,6 @@ pub struct FrameTaken {
     pub blob: String,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RepoEnabled {
-    pub repo: RepoId,
-    /// The git folder that all worktrees share.
-    pub git_dir: String,
-    /// Finds the repo again after a move or another clone. A repo with no commit has none.
-    pub root_commit: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Captured {
-    pub conclusion: ConclusionId,
-    pub repo: RepoId,
-    pub branch: String,
-    pub text: String,
-    #[serde(rename = "conclusion_kind")]
-    pub kind: Option<String>,
-    pub files: Vec<Citation>,
-    /// Once accepted, it holds in every repo.
-    pub global: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reviewed {
-    pub conclusion: ConclusionId,
-    pub decision: Decision,
-    pub channel: Channel,
-}
-
 /// Stands where the log itself has something to say: an erased or lost event, or the erasure.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Gap {
@@ -227,10 +225,23 @@ crate::texts!(Acted { action, caption, url, targets, effect, traffic, error; by,
 crate::texts!(Checked { conditions, results, url; passed, by });
 crate::texts!(ScreenshotSaved { ; path });
 crate::texts!(FrameTaken { ; after, blob });
-crate::texts!(RepoEnabled { ; repo, git_dir, root_commit });
-crate::texts!(Captured { text, kind; conclusion, repo, branch, files, global });
-crate::texts!(Reviewed { ; conclusion, decision, channel });
 crate::texts!(Gap { ; why });
+
+macro_rules! about_a_conclusion {
+    ($($name:ident),*) => {
+        impl Event {
+            /// The conclusion that the event belongs to, and is erased and exported with.
+            pub fn conclusion(&self) -> Option<&ConclusionId> {
+                match self { $(Self::$name(event) => Some(&event.conclusion),)* _ => None }
+            }
+
+            pub(crate) fn set_conclusion(&mut self, id: ConclusionId) {
+                match self { $(Self::$name(event) => event.conclusion = id,)* _ => {} }
+            }
+        }
+    };
+}
+about_a_conclusion!(Captured, Repeated, Moved, Reviewed, Edited, Reconciled);
 
 impl Acted {
     pub fn describe(&self) -> String {
@@ -271,9 +282,28 @@ impl fmt::Display for Event {
             }
             Self::ScreenshotSaved(saved) => format!("screenshot {}", saved.path),
             Self::FrameTaken(frame) => format!("frame after #{}", frame.after),
-            Self::RepoEnabled(repo) => format!("memory enabled for {}", repo.git_dir),
-            Self::Captured(captured) => format!("captured {}: {}", captured.conclusion, captured.text),
-            Self::Reviewed(reviewed) => format!("review {}: {}", reviewed.conclusion, reviewed.decision),
+            Self::Repo(news) => {
+                format!("repo {} seen {}", news.id, news.sites.first().map_or("", |site| &site.git_dir))
+            }
+            Self::Enabled(enabled) => format!("memory on for repo {}", enabled.repo),
+            Self::Disabled(disabled) => format!("memory off for repo {}", disabled.repo),
+            Self::Captured(captured) => {
+                let revises = captured.revises.as_ref().map(|old| format!(" to revise {old}")).unwrap_or_default();
+                format!("captured {} on {}{revises}: {}", captured.conclusion, captured.branch, captured.text)
+            }
+            Self::Repeated(repeated) => format!("captured {} again on {}", repeated.conclusion, repeated.branch),
+            Self::Moved(moved) => {
+                format!("moved {} with its branch, from {} to {}", moved.conclusion, moved.from, moved.to)
+            }
+            Self::Reviewed(review) => format!("review {}: {}, {}", review.conclusion, review.decision, review.channel),
+            Self::Edited(edited) => format!("edited {} {}: {}", edited.conclusion, edited.channel, edited.text),
+            Self::Reconciled(met) => {
+                format!("{}: {}", met.conclusion, met.conflict.as_deref().unwrap_or("an import agrees"))
+            }
+            Self::Forgotten(forgotten) => format!("forgot {}", forgotten.conclusions.join(", ")),
+            Self::Exported(exported) => format!("exported memory to {}", exported.path),
+            Self::Imported(imported) => format!("imported {}", imported.path),
+            Self::WasReset(reset) => format!("reset memory, after a backup to {}", reset.backup),
             Self::Gap(gap) => format!("({})", gap.why),
         };
         f.write_str(&clip(&one_line(&line), 400))

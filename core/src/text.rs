@@ -141,6 +141,11 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Stands for the bytes wherever they need only be told apart.
+pub fn digest(bytes: impl AsRef<[u8]>) -> u128 {
+    u128::from_le_bytes(*blake3::hash(bytes.as_ref()).as_bytes().first_chunk().expect("a hash has 32 bytes"))
+}
+
 /// How alike two short texts are, from 0 to 1.
 pub fn likeness(a: &str, b: &str) -> f64 {
     strsim::sorensen_dice(a, b)

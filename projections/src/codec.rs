@@ -10,7 +10,7 @@ use crate::{Result, ViewError};
 pub fn encode(event: &Event, stream: &str, time_ms: i64) -> Draft {
     let (kind, version) = event.kind();
     let payload = serde_json::to_vec(event).expect("an event serializes");
-    Draft { time_ms, stream: stream.to_owned(), kind: kind.to_owned(), version, payload }
+    Draft { id: None, time_ms, stream: stream.to_owned(), kind: kind.to_owned(), version, payload }
 }
 
 pub fn decode(record: Record) -> Result<Recorded> {

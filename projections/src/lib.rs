@@ -1,9 +1,10 @@
 //! Everything that is folded from the log. Any of it can be deleted and made again.
 
+pub mod archive;
 mod codec;
-mod memory;
 pub mod run_folder;
 mod runs;
+pub mod search;
 mod streams;
 mod table;
 mod views;
@@ -12,7 +13,6 @@ mod views;
 mod tests;
 
 pub use codec::{EventLine, decode, encode};
-pub use memory::{Counts, Repo};
 pub use runs::{Run, RunDetail, Session};
 pub use views::Views;
 

@@ -1,6 +1,8 @@
-//! Which events belong to each session, in chunks, so that reading a run never scans the log.
+//! Which events belong to each session and to memory, in chunks, so that reading them never scans the log.
 
 use std::ops::RangeInclusive;
+
+use reverie_core::event::{MEMORY_STREAM, Recorded};
 
 use crate::table::{Table, key, ordinal};
 use crate::{Result, Views};
@@ -18,6 +20,17 @@ pub(crate) fn add(table: &mut Table, stream: &str, position: usize, seq: u64) ->
     chunk.push(seq);
     table.put(key, &chunk);
     Ok(())
+}
+
+/// Sled cannot be made to erase anything, so this is all that it knows of memory.
+pub(crate) fn fold_memory(table: &mut Table, event: &Recorded) -> Result<()> {
+    if event.stream != MEMORY_STREAM {
+        return Ok(());
+    }
+    let count_key = key(&["length", MEMORY_STREAM]);
+    let position: usize = table.get(&count_key)?.unwrap_or_default();
+    table.put(count_key, &(position + 1));
+    add(table, MEMORY_STREAM, position, event.seq)
 }
 
 impl Views {

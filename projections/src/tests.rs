@@ -2,7 +2,7 @@ use std::fs;
 
 use proptest::prelude::*;
 use reverie_core::event::*;
-use reverie_core::memory::{Channel, Decision};
+use reverie_core::memory::Captured;
 use reverie_core::plan::{Status, Verdict};
 use reverie_store::Log;
 
@@ -56,13 +56,12 @@ fn mark(step: usize, status: Status) -> Marked {
 
 /// The answer to every question that the views can be asked.
 fn answers(views: &Views) -> String {
-    let (runs, sessions, repos) = (views.runs("/p").unwrap(), views.sessions().unwrap(), views.repos().unwrap());
+    let (runs, sessions) = (views.runs("/p").unwrap(), views.sessions().unwrap());
     let names = runs.iter().map(|run| run.id.as_str()).chain(["last"]);
     let details: Vec<_> = names.map(|name| views.run("/p", name).unwrap()).collect();
     let seqs: Vec<_> = sessions.iter().map(|session| views.seqs_of(&session.stream, 1..=u64::MAX).unwrap()).collect();
-    let counts: Vec<_> = ["r0", "r1"].map(|repo| views.counts(repo).unwrap()).into();
-    let (open, conclusions) = (views.open_streams().unwrap(), views.conclusions().unwrap());
-    format!("{:#?}", (runs, details, sessions, seqs, open, repos, counts, conclusions, views.applied()))
+    let (open, memory) = (views.open_streams().unwrap(), views.seqs_of(MEMORY_STREAM, 1..=u64::MAX).unwrap());
+    format!("{:#?}", (runs, details, sessions, seqs, open, memory, views.applied()))
 }
 
 fn any_event() -> impl Strategy<Value = (String, Event)> {
@@ -79,17 +78,7 @@ fn any_event() -> impl Strategy<Value = (String, Event)> {
         }),
         1 => reasons.prop_map(|reason| Stopped { reason }.into()),
     ];
-    let decisions = select(vec![Decision::Accept, Decision::Reject, Decision::Skip]);
-    let in_memory = prop_oneof![
-        ("r[01]", "/[ab]").prop_map(|(repo, git_dir)| RepoEnabled { repo, git_dir, root_commit: None }.into()),
-        ("c[0-5]", "r[01]", "[ab]", any::<String>(), any::<bool>()).prop_map(
-            |(conclusion, repo, branch, text, global)| {
-                Captured { conclusion, repo, branch, text, kind: None, files: vec![], global }.into()
-            }
-        ),
-        ("c[0-5]", decisions, select(vec![Channel::Terminal, Channel::NoTerminal]))
-            .prop_map(|(conclusion, decision, channel)| Reviewed { conclusion, decision, channel }.into()),
-    ];
+    let in_memory = any::<String>().prop_map(|text| Captured { text, ..Captured::default() }.into());
     let name_folder = |(stream, event): (String, Event)| match event {
         Event::Started(_) => (stream.clone(), started(&stream).into()),
         event => (stream, event),

@@ -12,6 +12,8 @@ const SALT_BYTES: usize = 16;
 /// What a caller wants appended.
 #[derive(Clone, Debug)]
 pub struct Draft {
+    /// `None` for a new event. One that comes from another log keeps its id.
+    pub id: Option<u128>,
     pub time_ms: i64,
     pub stream: String,
     pub kind: String,

@@ -5,7 +5,7 @@ use crate::segment::{HEADER_BYTES, Segment};
 use crate::*;
 
 fn draft(text: &str) -> Draft {
-    Draft { time_ms: 7, stream: "s".into(), kind: "note".into(), version: 1, payload: text.into() }
+    Draft { id: None, time_ms: 7, stream: "s".into(), kind: "note".into(), version: 1, payload: text.into() }
 }
 
 fn texts(log: &Log) -> Vec<String> {
@@ -124,7 +124,7 @@ fn a_newer_format_is_refused_untouched() {
 fn erasure_removes_the_bytes_and_keeps_the_chain() {
     let home = tempfile::tempdir().unwrap();
     many_segments(home.path());
-    Log::open(home.path()).unwrap().0.erase(&[12, 40], 9).unwrap();
+    Log::open(home.path()).unwrap().0.erase(&[12, 40], vec![], 9).unwrap();
     for segment in Segment::list(home.path()).unwrap() {
         let text = String::from_utf8_lossy(&segment.read().unwrap()).into_owned();
         assert!(!text.contains("event 11") && !text.contains("event 39"));
@@ -136,7 +136,7 @@ fn erasure_removes_the_bytes_and_keeps_the_chain() {
 #[test]
 fn an_interrupted_erasure_is_finished_on_opening() {
     let log = fixture();
-    Log::open(&log.folder).unwrap().0.erase(&[2], 9).unwrap();
+    Log::open(&log.folder).unwrap().0.erase(&[2], vec![], 9).unwrap();
     let mut bytes = fs::read(&log.file).unwrap();
     bytes[..log.bytes.len()].copy_from_slice(&log.bytes);
     fs::write(&log.file, bytes).unwrap();
@@ -146,7 +146,7 @@ fn an_interrupted_erasure_is_finished_on_opening() {
 #[test]
 fn a_blank_payload_with_no_erasure_is_damage() {
     let log = fixture();
-    Log::open(&log.folder).unwrap().0.erase(&[2], 9).unwrap();
+    Log::open(&log.folder).unwrap().0.erase(&[2], vec![], 9).unwrap();
     let erased = fs::read(&log.file).unwrap();
     fs::write(&log.file, &erased[..log.bytes.len()]).unwrap();
     assert!(matches!(verify(&log.folder), Err(StoreError::Damaged(Damage { seq: 2, .. }))));

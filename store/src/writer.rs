@@ -83,11 +83,12 @@ impl Log {
         let mut records = Vec::new();
         for drafts in appends {
             let count = drafts.len();
-            for (index, Draft { time_ms, stream, kind, version, payload }) in drafts.into_iter().enumerate() {
+            for (index, Draft { id, time_ms, stream, kind, version, payload }) in drafts.into_iter().enumerate() {
                 if payload.len() > MAX_PAYLOAD_BYTES {
                     return Err(StoreError::TooLarge { bytes: payload.len() });
                 }
-                let (seq, id) = (self.end.next_seq + records.len() as u64, u128::from_le_bytes(record::random_bytes()));
+                let seq = self.end.next_seq + records.len() as u64;
+                let id = id.unwrap_or_else(|| u128::from_le_bytes(record::random_bytes()));
                 let record = Record { seq, id, time_ms, stream, kind, version, payload: Some(payload) };
                 records.push((record, index + 1 < count));
             }
@@ -96,17 +97,17 @@ impl Log {
         Ok(records.into_iter().map(|(record, _)| record).collect())
     }
 
-    /// Blanks the payloads of these records for good, and returns the record that says so.
-    pub fn erase(&mut self, seqs: &[u64], time_ms: i64) -> Result<Record> {
+    /// Blanks the payloads of these records for good. `drafts` go into one append with the record that says so.
+    pub fn erase(&mut self, seqs: &[u64], mut drafts: Vec<Draft>, time_ms: i64) -> Result<()> {
         if let Some(&unknown) = seqs.iter().find(|seq| !(1..self.end.next_seq).contains(seq)) {
             return Err(StoreError::NoSuchRecord(unknown));
         }
         let payload = erasure::payload_naming(seqs);
-        let draft = Draft { time_ms, stream: String::new(), kind: ERASE_KIND.into(), version: 1, payload };
-        let record = self.append(vec![vec![draft]])?.remove(0);
+        // It comes last, as that is where opening looks for an erasure that was cut short.
+        drafts.push(Draft { id: None, time_ms, stream: String::new(), kind: ERASE_KIND.into(), version: 1, payload });
+        self.append(vec![drafts])?;
         self.to_blank = seqs.to_vec();
-        self.finish_interrupted_work()?;
-        Ok(record)
+        self.finish_interrupted_work()
     }
 
     /// Each record comes with whether its atomic append continues after it.

@@ -1,5 +1,6 @@
 //! Runs reverie and agent-browser in turn on the same pages, and prints medians and their ratios.
 
+mod memory;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
@@ -41,8 +42,14 @@ const ADMIN_FLOW: [(&str, Option<&str>); 18] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 5] =
-        [("status", status), ("start", start), ("small", small), ("large", large), ("django", django)];
+    let sections: [(&str, fn()); 6] = [
+        ("status", status),
+        ("start", start),
+        ("small", small),
+        ("large", large),
+        ("django", django),
+        ("memory", memory::run),
+    ];
     println!("{:<54}{:>10}{:>10}{:>8}", "", "reverie", "other", "ratio");
     for (name, section) in sections {
         if wanted.is_empty() || wanted.iter().any(|each| each == name) {

@@ -70,14 +70,18 @@ impl Tool {
         rest.split([' ', ']', ',']).next().map(str::to_owned)
     }
 
-    /// The daemon's resident memory in MB.
     pub fn daemon_megabytes(&self) -> f64 {
         let pid = match self.peer {
             Some(_) => std::fs::read_to_string(self.env.root.join(".agent-browser/default.pid")).unwrap(),
             None => self.env.json("status")["daemon"]["pid"].to_string(),
         };
-        Ran::of(&mut self.env.program("ps", &format!("-o rss= -p {pid}"))).text.trim().parse::<f64>().unwrap() / 1024.0
+        megabytes(&self.env, &pid)
     }
+}
+
+/// A process's resident memory.
+pub fn megabytes(env: &Env, pid: &str) -> f64 {
+    Ran::of(&mut env.program("ps", &format!("-o rss= -p {pid}"))).text.trim().parse::<f64>().unwrap() / 1024.0
 }
 
 impl Drop for Tool {

@@ -136,9 +136,10 @@ fn the_first_format_still_opens() {
     kinds.sort();
     kinds.dedup();
     assert_eq!(
-        kinds,
-        ["act", "capture", "check", "enable", "frame", "mark", "note", "plan", "review", "screenshot", "start", "stop"]
+        kinds.join(" "),
+        "act capture check disable edit enable export forget frame gap import mark move note plan reconcile repeat repo reset \
+         review screenshot start stop"
     );
     env.ok("events --all").has("builtin click button \"Delete\" in \"Walden\"").has("STEP 3 PASS");
-    env.ok("review --list").has("unconfirmed] Prices are kept in cents (money.py:1)");
+    env.ok("review --list").has("Prices are kept in whole cents (money.py:1)").has("for a minute CONFLICT");
 }

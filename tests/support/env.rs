@@ -116,6 +116,12 @@ impl Env {
         Ran::of(&mut self.program("git", &format!("-c user.name=Test -c user.email=test@example.test {line}"))).exits(0)
     }
 
+    /// Puts the search model where `model fetch` would.
+    pub fn use_model(&self) {
+        fs::create_dir_all(self.home().join("models")).unwrap();
+        std::os::unix::fs::symlink(super::test_app("model"), self.home().join("models/all-MiniLM-L6-v2")).unwrap();
+    }
+
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.project.join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

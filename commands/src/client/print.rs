@@ -35,8 +35,12 @@ pub fn part(text: &str) -> io::Result<()> {
     if text.is_empty() { Ok(()) } else { write(io::stdout(), text) }
 }
 
-/// Control characters in page text could move the cursor or retitle the terminal. The escapes are also valid JSON.
 fn write(mut to: impl Write, text: &str) -> io::Result<()> {
+    to.write_all((escaped(text) + "\n").as_bytes())
+}
+
+/// Control characters in page text could move the cursor or retitle the terminal. The escapes are also valid JSON.
+pub fn escaped(text: &str) -> String {
     let mut safe = String::with_capacity(text.len() + 1);
     for c in text.chars() {
         match c {
@@ -47,6 +51,5 @@ fn write(mut to: impl Write, text: &str) -> io::Result<()> {
             _ => safe.push(c),
         }
     }
-    safe.push('\n');
-    to.write_all(safe.as_bytes())
+    safe
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Weak, mpsc};
 
 use parking_lot::{Mutex, RwLock};
-use reverie_core::event::{Event, Recorded, StopReason};
+use reverie_core::event::{Entry, Event, Recorded, StopReason};
 use reverie_core::redact::Redactor;
 use reverie_core::{Error, Result};
 use reverie_projections::run_folder::RunFolder;
@@ -33,6 +33,8 @@ pub struct Journal {
 struct Job {
     events: Vec<Event>,
     drafts: Vec<Draft>,
+    /// The events that it erases.
+    erases: Vec<u64>,
     done: oneshot::Sender<Result<u64>>,
 }
 
@@ -110,13 +112,38 @@ impl Journal {
     ) -> impl Future<Output = Result<u64>> + use<> {
         redactor.redact(&mut events);
         let time_ms = now_ms();
-        let drafts: Vec<_> = events.iter().map(|event| encode(event, stream, time_ms)).collect();
+        let drafts = events.iter().map(|event| encode(event, stream, time_ms)).collect();
+        self.submit(events, drafts, vec![])
+    }
+
+    /// Appends events of another log, under the ids and times that they had there.
+    pub fn restore(&self, stream: &str, entries: Vec<Entry>) -> impl Future<Output = Result<u64>> + use<> {
+        let prepare = |Entry { id, time_ms, mut event }| {
+            Redactor::default().redact(&mut event);
+            (Draft { id: Some(id), ..encode(&event, stream, time_ms) }, event)
+        };
+        let (drafts, events) = entries.into_iter().map(prepare).unzip();
+        self.submit(events, drafts, vec![])
+    }
+
+    /// Blanks these events in the log, in one append with the event that says why.
+    pub fn erase(&self, seqs: Vec<u64>, stream: &str, why: Event) -> impl Future<Output = Result<u64>> + use<> {
+        let drafts = vec![encode(&why, stream, now_ms())];
+        self.submit(vec![why], drafts, seqs)
+    }
+
+    fn submit(
+        &self,
+        events: Vec<Event>,
+        drafts: Vec<Draft>,
+        erases: Vec<u64>,
+    ) -> impl Future<Output = Result<u64>> + use<> {
         let (done, outcome) = oneshot::channel();
         // Checked here, so that one caller's event cannot fail the others that are written with it.
         if let Some(bytes) = drafts.iter().map(|draft| draft.payload.len()).find(|bytes| *bytes > MAX_PAYLOAD_BYTES) {
             let _ = done.send(Err(log_error(StoreError::TooLarge { bytes })));
         } else if let Some((jobs, _)) = &*self.jobs.lock() {
-            let _ = jobs.send(Job { events, drafts, done });
+            let _ = jobs.send(Job { events, drafts, erases, done });
         }
         async { outcome.await.unwrap_or_else(|_| Err(Error::failed("the daemon is exiting", "run the command again"))) }
     }
@@ -197,21 +224,33 @@ impl Journal {
 /// Whatever has queued up during one sync goes into the next together.
 fn write_forever(mut log: Log, queue: &mpsc::Receiver<Job>, journal: &Weak<Journal>) {
     while let (Ok(first), Some(journal)) = (queue.recv(), journal.upgrade()) {
-        let mut jobs: Vec<_> = [first].into_iter().chain(queue.try_iter()).collect();
-        let mut last_seq = journal.reader.last_seq();
-        let counts: Vec<_> = jobs.iter().map(|job| job.events.len() as u64).collect();
-        let written =
-            log.append(jobs.iter_mut().map(|job| std::mem::take(&mut job.drafts)).collect()).map_err(log_error);
-        let outcome = written.map(|records| {
-            let events = jobs.iter_mut().flat_map(|job| job.events.drain(..));
-            let recorded =
-                |(Record { seq, id, time_ms, stream, .. }, event)| Recorded { seq, id, time_ms, stream, event };
-            journal.fold(&records.into_iter().zip(events).map(recorded).collect::<Vec<_>>());
-            journal.newest.send_replace(journal.reader.last_seq());
-        });
-        for (job, count) in jobs.into_iter().zip(counts) {
-            last_seq += count;
-            let _ = job.done.send(outcome.clone().map(|()| last_seq));
+        let (appends, erasures): (Vec<_>, Vec<_>) =
+            [first].into_iter().chain(queue.try_iter()).partition(|job| job.erases.is_empty());
+        if !appends.is_empty() {
+            append_together(&mut log, appends, &journal);
         }
+        for Job { drafts, erases, done, .. } in erasures {
+            let erased = log.erase(&erases, drafts, now_ms()).map_err(log_error);
+            // Even a failed erasure may have been recorded.
+            journal.views.write().take_if(|views| guarded(|| views.catch_up(&journal.reader)).is_err());
+            journal.newest.send_replace(journal.reader.last_seq());
+            let _ = done.send(erased.map(|()| journal.reader.last_seq()));
+        }
+    }
+}
+
+fn append_together(log: &mut Log, mut jobs: Vec<Job>, journal: &Journal) {
+    let mut last_seq = journal.reader.last_seq();
+    let counts: Vec<_> = jobs.iter().map(|job| job.events.len() as u64).collect();
+    let written = log.append(jobs.iter_mut().map(|job| std::mem::take(&mut job.drafts)).collect()).map_err(log_error);
+    let outcome = written.map(|records| {
+        let events = jobs.iter_mut().flat_map(|job| job.events.drain(..));
+        let recorded = |(Record { seq, id, time_ms, stream, .. }, event)| Recorded { seq, id, time_ms, stream, event };
+        journal.fold(&records.into_iter().zip(events).map(recorded).collect::<Vec<_>>());
+        journal.newest.send_replace(journal.reader.last_seq());
+    });
+    for (job, count) in jobs.into_iter().zip(counts) {
+        last_seq += count;
+        let _ = job.done.send(outcome.clone().map(|()| last_seq));
     }
 }

@@ -22,6 +22,7 @@ use tokio::sync::watch;
 use crate::client::Connection;
 use crate::files::cannot;
 use crate::home::Home;
+use crate::memory::Memories;
 use crate::protocol::Greeting;
 use crate::session::Sessions;
 
@@ -36,8 +37,7 @@ pub struct Daemon {
     /// How many clients are connected.
     pub clients: watch::Sender<usize>,
     pub ending: watch::Sender<Option<Ending>>,
-    /// Held while a decision about memory is made and recorded.
-    pub memory_turn: tokio::sync::Mutex<()>,
+    pub memories: Memories,
     _writer_lock: File,
 }
 
@@ -93,7 +93,7 @@ impl Daemon {
             greeting: Greeting { pid: std::process::id(), started_ms: now_ms(), built: crate::protocol::build_time() },
             clients: watch::Sender::new(0),
             ending: watch::Sender::new(None),
-            memory_turn: tokio::sync::Mutex::default(),
+            memories: Memories::default(),
             _writer_lock: writer_lock,
             home,
         });

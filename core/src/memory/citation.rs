@@ -6,18 +6,58 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// The first and last line, from 1.
+pub type Lines = (usize, usize);
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Citation {
     /// Relative to the root of the working tree.
     pub path: String,
-    /// The first and last line, from 1. `None` cites the whole file.
-    pub lines: Option<(usize, usize)>,
-    pub hash: String,
+    /// `None` cites the whole file.
+    pub lines: Option<Lines>,
+    /// `None` if the code was never seen, so that only the file's being there can be checked.
+    pub hash: Option<String>,
+    /// How many times the file had these very lines.
+    pub copies: usize,
+    /// What was checked out at the time.
+    pub commit: Option<String>,
+}
+
+/// A file, as a hash of each line. Line ends, trailing space and a byte order mark do not count.
+pub struct Source(Vec<u64>);
+
+/// Odd, so that multiplying by it loses nothing.
+const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+
+impl Source {
+    pub fn new(bytes: &[u8]) -> Self {
+        let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+        let hash = |line: &[u8]| crate::text::digest(line.trim_ascii_end()) as u64;
+        Self(bytes.split_inclusive(|byte| *byte == b'\n').map(hash).collect())
+    }
+
+    fn hash_of(lines: &[u64]) -> u64 {
+        lines.iter().fold(0, |hash, line| hash.wrapping_mul(BASE).wrapping_add(*line))
+    }
+
+    /// The first line of each run of `len` lines with this hash. The hash rolls, so a long run costs no more.
+    fn places(&self, hash: u64, len: usize) -> Vec<usize> {
+        let Some(mut rolling) = self.0.get(..len).map(Self::hash_of) else { return vec![] };
+        let (weight, mut places) = (BASE.wrapping_pow(len as u32), Vec::new());
+        for start in 0..=self.0.len() - len {
+            places.extend((rolling == hash).then_some(start + 1));
+            if let Some(next) = self.0.get(start + len) {
+                rolling =
+                    rolling.wrapping_mul(BASE).wrapping_add(*next).wrapping_sub(self.0[start].wrapping_mul(weight));
+            }
+        }
+        places
+    }
 }
 
 impl Citation {
     /// Splits `src/a.rs:10-20` into its path and lines.
-    pub fn split(argument: &str) -> (&str, Option<(usize, usize)>) {
+    pub fn split(argument: &str) -> (&str, Option<Lines>) {
         let with_lines = argument.rsplit_once(':').and_then(|(path, lines)| {
             let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
             Some((path, Some((first.parse().ok()?, last.parse().ok()?))))
@@ -25,8 +65,8 @@ impl Citation {
         with_lines.unwrap_or((argument, None))
     }
 
-    pub fn new(path: String, lines: Option<(usize, usize)>, content: &str) -> Result<Self> {
-        let all: Vec<_> = content.lines().collect();
+    pub fn new(path: String, lines: Option<Lines>, source: &Source, commit: Option<String>) -> Result<Self> {
+        let all = &source.0;
         let cited = match lines {
             None => &all[..],
             Some((first, last)) if 1 <= first && first <= last && last <= all.len() => &all[first - 1..last],
@@ -35,38 +75,39 @@ impl Citation {
                 return Err(Error::refused(message, "give the lines as PATH:FIRST-LAST"));
             }
         };
-        Ok(Self { hash: hash_of(cited), path, lines })
+        let hash = Source::hash_of(cited);
+        let copies = if lines.is_some() { source.places(hash, cited.len()).len() } else { 1 };
+        Ok(Self { hash: Some(format!("{hash:016x}")), path, lines, copies, commit })
     }
 
-    /// Why the citation no longer holds, given the file's content now. Lines that only moved still hold.
-    pub fn staleness(&self, content: Option<&str>) -> Option<String> {
-        let Some(content) = content else { return Some(format!("{} is gone", self.path)) };
-        let all: Vec<_> = content.lines().collect();
-        let holds = match self.lines {
-            None => hash_of(&all) == self.hash,
-            Some((first, last)) => {
-                let in_place = all.get(first - 1..last).into_iter();
-                in_place.chain(all.windows(last + 1 - first)).any(|lines| hash_of(lines) == self.hash)
-            }
-        };
-        (!holds).then(|| format!("{self} changed"))
+    /// The citation with its lines where they are in `source`, or `None` if they have changed.
+    pub fn found_in(&self, source: &Source) -> Option<Self> {
+        let Some(hash) = &self.hash else { return Some(self.clone()) };
+        let hash = u64::from_str_radix(hash, 16).ok()?;
+        let Some((first, last)) = self.lines else { return (Source::hash_of(&source.0) == hash).then(|| self.clone()) };
+        let places = source.places(hash, last + 1 - first);
+        let nearest = *places.iter().min_by_key(|place| place.abs_diff(first))?;
+        // With a copy fewer, the one that is left elsewhere may be a look-alike of lines that did change.
+        (nearest == first || places.len() >= self.copies)
+            .then(|| Self { lines: Some((nearest, nearest + last - first)), ..self.clone() })
     }
-}
 
-fn hash_of(lines: &[&str]) -> String {
-    let mut hasher = blake3::Hasher::new();
-    for line in lines {
-        hasher.update(line.trim_end().as_bytes()).update(b"\n");
+    /// False for one that could not have been made here, such as one that leads out of the repo.
+    pub fn is_sound(&self) -> bool {
+        let is_plain = |part: &str| !["", ".", ".."].contains(&part) && !part.eq_ignore_ascii_case(".git");
+        self.path.split('/').all(is_plain)
+            && !self.path.contains('\0')
+            && self.lines.is_none_or(|(first, last)| 1 <= first && first <= last && last <= u32::MAX as usize)
     }
-    hasher.finalize().to_hex()[..32].to_owned()
 }
 
 impl fmt::Display for Citation {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let path = self.path.replace('\n', " ");
         match self.lines {
-            None => f.write_str(&self.path),
-            Some((first, last)) if first == last => write!(f, "{}:{first}", self.path),
-            Some((first, last)) => write!(f, "{}:{first}-{last}", self.path),
+            None => f.write_str(&path),
+            Some((first, last)) if first == last => write!(f, "{path}:{first}"),
+            Some((first, last)) => write!(f, "{path}:{first}-{last}"),
         }
     }
 }
@@ -75,11 +116,25 @@ impl fmt::Display for Citation {
 mod tests {
     use super::*;
 
+    fn now_at(cited: &str, then: &str, now: &str) -> Option<String> {
+        let (path, lines) = Citation::split(cited);
+        let citation = Citation::new(path.into(), lines, &Source::new(then.as_bytes()), None).unwrap();
+        citation.found_in(&Source::new(now.as_bytes())).map(|found| found.to_string())
+    }
+
     #[test]
     fn moved_lines_hold_and_changed_lines_do_not() {
-        let citation = Citation::new("a.rs".into(), Citation::split("a.rs:2-3").1, "a\nb\nc\n").unwrap();
-        assert_eq!(citation.staleness(Some("new\r\na\r\nb\r\nc\r\n")), None);
-        assert_eq!(citation.staleness(Some("a\nb\nC\n")).as_deref(), Some("a.rs:2-3 changed"));
-        assert_eq!(citation.staleness(None).as_deref(), Some("a.rs is gone"));
+        assert_eq!(now_at("f:2-3", "a\nb\nc\n", "new\r\na\r\nb \r\nc").as_deref(), Some("f:3-4"));
+        assert_eq!(now_at("f:2-3", "a\nb\nc\n", "a\nb\nC\n"), None);
+        assert_eq!(now_at("f:2-3", "a\nb\nc\n", "a\nc\nb\n"), None);
+        assert_eq!(now_at("f:2-3", "a\nb\nc\n", "b"), None);
+        assert_eq!(now_at("f", "a\nb\n", "\u{feff}a\r\nb\r\n").as_deref(), Some("f"));
+        assert_eq!(now_at("f", "a\nb\n", "a\nb\nc\n"), None);
+    }
+
+    #[test]
+    fn a_look_alike_does_not_stand_in_for_a_changed_line() {
+        assert_eq!(now_at("f:1", "ten\nx\nten\n", "twenty\nx\nten\n"), None);
+        assert_eq!(now_at("f:1", "ten\nx\nten\n", "ten\nx\ntwenty\n").as_deref(), Some("f:1"));
     }
 }

@@ -1,149 +1,244 @@
-//! Conclusions: where each is visible, and what a review may do to it.
+//! Repos and their conclusions, folded from the memory stream.
 
+mod capture;
 mod citation;
-mod search;
+mod conclusion;
+mod events;
+mod merge;
+mod repo;
+mod wording;
 
-use std::fmt;
+#[cfg(test)]
+mod tests;
 
-use serde::{Deserialize, Serialize};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
-pub use citation::Citation;
-pub use search::rank;
+pub use capture::Outcome;
+pub use citation::{Citation, Lines, Source};
+pub use conclusion::{Conclusion, Standing, State, Trace, Viewpoint};
+pub use events::*;
+pub use merge::{Archive, Tally};
+pub use repo::{Rename, Repo, Site, Witness, identify, remote_name};
+pub use wording::{MAX_CONCLUSION_CHARS, Span, clean, differences};
 
-use crate::event::{Captured, Reviewed};
+use crate::event::{Event, Recorded};
+use crate::text::{clip, quoted};
 use crate::{Error, Result};
 
 pub type RepoId = String;
 pub type ConclusionId = String;
 
-pub const MAX_CONCLUSION_CHARS: usize = 4000;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Conclusion {
-    pub id: ConclusionId,
-    pub text: String,
-    pub state: State,
-    pub kind: Option<String>,
-    pub repo: RepoId,
-    pub branch: String,
-    pub files: Vec<Citation>,
-    pub global: bool,
-    /// It was accepted with no person known to be present.
-    pub unconfirmed: bool,
-    /// The event that captured it.
-    #[serde(rename = "ref")]
-    pub seq: u64,
+/// The id of a repo or a conclusion, from a random number or a digest.
+pub fn id_from(number: u128) -> String {
+    format!("{:012x}", number as u64 >> 16)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum State {
-    Captured,
-    Accepted,
-    Rejected,
+/// Of one repo's conclusions.
+#[derive(Debug, Default, serde::Serialize)]
+pub struct Counts {
+    pub accepted: usize,
+    pub awaiting_review: usize,
+    pub captured_on_branch: usize,
+    pub unconfirmed: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Decision {
-    Accept,
-    Reject,
-    Skip,
+/// Conclusions are named by their place in `conclusions`, which holds until something is erased and all is folded again.
+#[derive(Debug, Default, PartialEq)]
+pub struct Memory {
+    pub repos: Vec<Repo>,
+    /// Oldest first.
+    pub conclusions: Vec<Conclusion>,
+    /// Each conclusion as it arrives, and again when its words or files change. An index follows this.
+    pub rewordings: Vec<usize>,
+    /// The ZIP files that were written or read.
+    pub archives: BTreeSet<String>,
+    by_id: HashMap<ConclusionId, usize>,
+    /// By every wording that each has had.
+    by_gist: HashMap<u128, Vec<usize>>,
+    /// All revisions, by the conclusion that they go back to.
+    revisions: HashMap<usize, Vec<usize>>,
+    /// By the id of each repeat, which is that of the capture if an import made it.
+    repeats: HashMap<u128, usize>,
+    /// The ids of imported events that were reconciled and not applied.
+    seen: HashSet<u128>,
+    forgotten: HashSet<ConclusionId>,
 }
 
-/// How a decision arrived.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Channel {
-    Terminal,
-    NoTerminal,
-}
-
-impl fmt::Display for Decision {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.serialize(f)
-    }
-}
-
-/// The text as it will be kept, if it can be a conclusion.
-pub fn check_text(text: &str) -> Result<&str> {
-    match text.trim().chars().count() {
-        0 => Err(Error::refused("the conclusion is empty", "reverie capture 'one claim that stands by itself'")),
-        1..=MAX_CONCLUSION_CHARS => Ok(text.trim()),
-        chars => Err(Error::refused(
-            format!("the conclusion has {chars} characters, and the limit is {MAX_CONCLUSION_CHARS}"),
-            "capture each claim by itself",
-        )),
-    }
-}
-
-impl Conclusion {
-    pub fn new(captured: &Captured, seq: u64) -> Self {
-        let Captured { conclusion: id, repo, branch, text, kind, files, global } = captured.clone();
-        Self { id, text, state: State::Captured, kind, repo, branch, files, global, unconfirmed: false, seq }
+impl Memory {
+    /// An event about a conclusion that was erased or lost changes nothing.
+    pub fn fold(&mut self, recorded: &Recorded) {
+        match &recorded.event {
+            Event::Repo(news) => self.repo_entry(&news.id).learn(news),
+            Event::Enabled(enabled) => self.repo_entry(&enabled.repo).enabled = Some(true),
+            Event::Disabled(disabled) => self.repo_entry(&disabled.repo).enabled = Some(false),
+            Event::Captured(captured) if !self.by_id.contains_key(&captured.conclusion) => {
+                self.add(captured, recorded.time_ms);
+            }
+            Event::Reconciled(reconciled) => self.seen.extend(merge::seen_ids(reconciled)),
+            Event::Forgotten(forgotten) => self.forgotten.extend(forgotten.conclusions.iter().cloned()),
+            Event::Exported(exported) => drop(self.archives.insert(exported.path.clone())),
+            Event::Imported(imported) => drop(self.archives.insert(imported.path.clone())),
+            _ => {}
+        }
+        let Some(&at) = recorded.event.conclusion().and_then(|id| self.by_id.get(id)) else { return };
+        self.conclusions[at].fold(recorded);
+        if let Event::Repeated(_) = recorded.event {
+            self.repeats.insert(recorded.id, at);
+        }
+        match &recorded.event {
+            Event::Moved(_) => {}
+            Event::Reviewed(reviewed) if reviewed.decision != Decision::Undo => {}
+            _ => self.reworded(at),
+        }
+        self.elect(at);
     }
 
-    /// `place` is a repo and branch, or `None` outside any enabled repo.
-    pub fn is_visible_from(&self, place: Option<(&str, &str)>) -> bool {
-        match self.state {
-            State::Captured => place == Some((&self.repo, &self.branch)),
-            State::Accepted => self.global || place.is_some_and(|(repo, _)| repo == self.repo),
-            State::Rejected => false,
+    fn repo_entry(&mut self, id: &str) -> &mut Repo {
+        let at = self.repo(id).unwrap_or_else(|| {
+            self.repos.push(Repo { id: id.to_owned(), ..Repo::default() });
+            self.repos.len() - 1
+        });
+        &mut self.repos[at]
+    }
+
+    fn add(&mut self, captured: &Captured, time_ms: i64) {
+        self.repo_entry(&captured.repo);
+        let (at, repo) = (self.conclusions.len(), self.repo(&captured.repo).expect("just entered"));
+        let revises = captured.revises.as_ref().and_then(|id| self.by_id.get(id)).copied();
+        self.conclusions.push(Conclusion::new(captured, repo, revises, time_ms));
+        self.by_id.insert(captured.conclusion.clone(), at);
+        if revises.is_some() {
+            self.revisions.entry(self.original(at)).or_default().push(at);
         }
     }
 
-    pub fn decide(&self, decision: Decision, channel: Channel) -> Result<Reviewed> {
-        let settled = match self.state {
-            State::Captured => None,
-            State::Accepted if self.unconfirmed => None,
-            State::Accepted => Some("accepted"),
-            State::Rejected => Some("rejected"),
-        };
-        // What a person decided, only a person may overturn.
-        if let (Some(settled), Channel::NoTerminal) = (settled, channel) {
-            let hint = format!("in a terminal, run: reverie review --decide {}={decision}", self.id);
-            return Err(Error::refused(format!("{} is already {settled}", self.id), hint));
-        }
-        Ok(Reviewed { conclusion: self.id.clone(), decision, channel })
-    }
-
-    pub fn fold(&mut self, reviewed: &Reviewed) {
-        (self.state, self.unconfirmed) = match reviewed.decision {
-            Decision::Accept => (State::Accepted, reviewed.channel == Channel::NoTerminal),
-            Decision::Reject => (State::Rejected, false),
-            Decision::Skip => (self.state, self.unconfirmed),
-        };
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn captured_on_fix(global: bool) -> Conclusion {
-        let (conclusion, repo, branch, text) = ("c".into(), "repo".into(), "fix".into(), "claim".into());
-        Conclusion::new(&Captured { conclusion, repo, branch, text, kind: None, files: vec![], global }, 1)
-    }
-
-    fn reach(conclusion: &Conclusion) -> [bool; 3] {
-        [("repo", "fix"), ("repo", "main"), ("other", "fix")].map(|place| conclusion.is_visible_from(Some(place)))
-    }
-
-    #[test]
-    fn acceptance_widens_a_conclusion_from_its_branch() {
-        for global in [false, true] {
-            let mut conclusion = captured_on_fix(global);
-            assert_eq!(reach(&conclusion), [true, false, false]);
-            conclusion.fold(&conclusion.decide(Decision::Accept, Channel::Terminal).unwrap());
-            assert_eq!(reach(&conclusion), [true, true, global]);
+    fn reworded(&mut self, at: usize) {
+        self.rewordings.push(at);
+        let alike = self.by_gist.entry(wording::gist(&self.conclusions[at].now.text)).or_default();
+        if !alike.contains(&at) {
+            alike.push(at);
         }
     }
 
-    #[test]
-    fn a_script_cannot_overturn_a_rejection() {
-        let mut conclusion = captured_on_fix(false);
-        conclusion.fold(&conclusion.decide(Decision::Reject, Channel::Terminal).unwrap());
-        assert_eq!(reach(&conclusion), [false; 3]);
-        assert!(conclusion.decide(Decision::Accept, Channel::NoTerminal).is_err());
+    /// Settles which of a conclusion and its revisions is the one that counts.
+    fn elect(&mut self, at: usize) {
+        let family = self.family(at);
+        let accepted_at = |member: &usize| self.conclusions[*member].now.accepted_at;
+        let current = family.iter().copied().filter(|member| accepted_at(member).is_some()).max_by_key(accepted_at);
+        let replaced: HashSet<_> = current.into_iter().flat_map(|current| self.lineage(current)).collect();
+        for member in family {
+            let conclusion = &mut self.conclusions[member];
+            let gives_way = conclusion.now.accepted_at.is_some() || replaced.contains(&member);
+            conclusion.superseded_by = current.filter(|current| gives_way && *current != member);
+        }
+    }
+
+    /// The conclusion, the one that it revises, and so on.
+    fn lineage(&self, at: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(at), |at| self.conclusions[*at].revises)
+    }
+
+    /// The conclusion that it goes back to through any revisions.
+    pub fn original(&self, at: usize) -> usize {
+        self.lineage(at).last().unwrap_or(at)
+    }
+
+    /// The original and all of its revisions, oldest first.
+    pub fn family(&self, at: usize) -> Vec<usize> {
+        let original = self.original(at);
+        [original].into_iter().chain(self.revisions.get(&original).into_iter().flatten().copied()).collect()
+    }
+
+    pub fn repo(&self, id: &str) -> Option<usize> {
+        self.repos.iter().position(|repo| repo.id == id)
+    }
+
+    pub fn find(&self, id: &str) -> Result<usize> {
+        let id = id.trim().to_lowercase();
+        self.by_id.get(&id).copied().ok_or_else(|| {
+            let was = if self.forgotten.contains(&id) { ": it was forgotten" } else { "" };
+            let message = format!("there is no conclusion {}{was}", quoted(&clip(&id, 60)));
+            Error::refused(message, "reverie recall (or: reverie review --list)")
+        })
+    }
+
+    /// The revision that has replaced it, or else itself.
+    pub fn current(&self, at: usize) -> usize {
+        self.conclusions[at].superseded_by.unwrap_or(at)
+    }
+
+    /// What a candidate would replace if it were accepted, or what an accepted revision did replace.
+    pub fn predecessor(&self, at: usize) -> Option<usize> {
+        let revised = self.conclusions[at].revises?;
+        Some(Some(self.current(revised)).filter(|current| *current != at).unwrap_or(revised))
+    }
+
+    /// The revisions of it that wait for review.
+    pub fn proposals(&self, at: usize) -> impl Iterator<Item = usize> {
+        let is_proposal =
+            move |member: &usize| self.conclusions[*member].is_candidate() && self.predecessor(*member) == Some(at);
+        self.family(at).into_iter().filter(is_proposal)
+    }
+
+    /// Oldest first. A repo in which memory is off is served nothing.
+    pub fn served_at(&self, view: Viewpoint) -> Vec<usize> {
+        if view.repo.is_some_and(|repo| self.repos[repo].enabled == Some(false)) {
+            return vec![];
+        }
+        self.select(|conclusion| conclusion.is_served_at(view))
+    }
+
+    /// What a claim of this repo may repeat or contradict.
+    pub fn neighbours(&self, repo: usize) -> Vec<usize> {
+        self.select(|conclusion| conclusion.bears_on(Some(repo)) && conclusion.now.state != State::Retired)
+    }
+
+    pub fn counts(&self, view: Viewpoint) -> Counts {
+        let mut counts = Counts::default();
+        for conclusion in self.conclusions.iter().filter(|conclusion| Some(conclusion.repo) == view.repo) {
+            let is_candidate = conclusion.is_candidate();
+            counts.accepted += usize::from(conclusion.is_live() && !is_candidate);
+            counts.awaiting_review += usize::from(is_candidate);
+            counts.captured_on_branch += usize::from(is_candidate && conclusion.is_on(view.branch));
+            counts.unconfirmed += usize::from(conclusion.needs_confirming());
+        }
+        counts
+    }
+
+    pub fn select(&self, test: impl Fn(&Conclusion) -> bool) -> Vec<usize> {
+        (0..self.conclusions.len()).filter(|at| test(&self.conclusions[*at])).collect()
+    }
+
+    /// Every wording of the claim. A revision that was never accepted goes without taking the original along.
+    pub fn forgotten_with(&self, at: usize) -> Vec<usize> {
+        let (conclusion, mut family) = (&self.conclusions[at], self.family(at));
+        if conclusion.now.accepted_at.is_none() && conclusion.superseded_by.is_none() {
+            family.retain(|member| self.lineage(*member).any(|earlier| earlier == at));
+        }
+        family
+    }
+
+    /// The sequence numbers of these conclusions' events, ascending.
+    pub fn seqs_of(&self, conclusions: &[usize]) -> Vec<u64> {
+        let mut seqs: Vec<_> =
+            conclusions.iter().flat_map(|at| &self.conclusions[*at].events).map(|trace| trace.seq).collect();
+        seqs.sort_unstable();
+        seqs
+    }
+
+    /// Takes a repo's candidates along with their branch. `renames` are in the order that they happened.
+    pub fn follow(&self, repo: usize, renames: &[Rename]) -> Vec<Event> {
+        let mut moves = Vec::new();
+        for conclusion in self.conclusions.iter().filter(|each| each.repo == repo && each.now.state == State::Captured)
+        {
+            for (from, since_ms) in &conclusion.branches {
+                let later = renames.iter().filter(|rename| since_ms / 1000 <= rename.at_seconds);
+                let to = later.fold(from, |name, rename| if rename.from == *name { &rename.to } else { name });
+                if to != from {
+                    moves.push(Moved { conclusion: conclusion.id.clone(), from: from.clone(), to: to.clone() }.into());
+                }
+            }
+        }
+        moves
     }
 }

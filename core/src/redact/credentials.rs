@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-const MASK: &str = "[redacted]";
+pub(super) const MASK: &str = "[redacted]";
 
 /// In each pattern the last group that took part is the secret. A value that is already masked does not match.
 const IN_URLS: &str = concat!(
@@ -13,9 +13,9 @@ const IN_URLS: &str = concat!(
     r"|[?&#](?i:[a-z_-]*(?:password|passwd|token|secret|api[_-]?key|signature)|pwd|otp)=([^\s&#\x22'$\[][^\s&#\x22']*)",
 );
 const KEYS: &str = concat!(
-    r"(-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\z))",
+    r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\z))",
     r"|(?-u:\b)((?:sk-(?:ant|or|proj)-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AIza|pypi-Ag)[A-Za-z0-9_-]{20,}",
-    r"|(?:sk-|npm_|hf_)[A-Za-z0-9]{30,}|(?:AKIA|ASIA)[A-Z0-9]{16}",
+    r"|(?:sk-|npm_|hf_)[A-Za-z0-9]{30,}|(?:AKIA|ASIA)[A-Z0-9]{16}|SG\.[A-Za-z0-9_-]{16,}\.[A-Za-z0-9_-]{16,}",
     r"|eyJ[A-Za-z0-9_-]{8,}\.eyJ[A-Za-z0-9_-]{8,}\.[A-Za-z0-9_-]*)",
     r"|(?-u:\b)Bearer ([A-Za-z0-9._~+/=-]{20,})",
 );

@@ -1,14 +1,16 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use reverie_core::memory::Counts;
 use reverie_core::text::{clip, counted, quoted};
 use reverie_core::{Result, texts};
 use serde::{Deserialize, Serialize};
 
-use crate::cmd::memory::known_repo;
+use crate::cmd::memory::repos::state_of;
 use crate::command::{Command, Reply};
 use crate::daemon::Context;
-use crate::repo::Checkout;
+use crate::memory::model::{self, Files};
+use crate::memory::{self, Place};
 use crate::session::{ENGINE, Session};
 
 /// Show the session, the repo's memory, and the daemon with its browsers
@@ -21,6 +23,7 @@ pub struct Status {
     session: Option<SessionStatus>,
     project: PathBuf,
     repo: Option<RepoStatus>,
+    search: SearchStatus,
     daemon: DaemonStatus,
     /// What recovery found when the daemon started.
     notices: Vec<String>,
@@ -44,9 +47,17 @@ struct RepoStatus {
     root: PathBuf,
     branch: String,
     enabled: bool,
-    accepted: usize,
-    captured_on_branch: usize,
-    awaiting_review: usize,
+    state: &'static str,
+    #[serde(flatten)]
+    counts: Counts,
+}
+
+#[derive(Serialize)]
+struct SearchStatus {
+    /// `fused`, or `keyword` while there is no model in the folder.
+    mode: &'static str,
+    model_dir: PathBuf,
+    model_loaded: bool,
 }
 
 #[derive(Serialize)]
@@ -84,7 +95,8 @@ impl Command for Args {
         Ok(Status {
             session,
             project: cx.project().clone(),
-            repo: Checkout::around(&cx.caller.cwd).map(|checkout| repo_status(cx, checkout)).transpose()?,
+            repo: repo_status(cx)?,
+            search: search_status(cx)?,
             daemon: DaemonStatus {
                 pid: daemon.greeting.pid,
                 version: env!("CARGO_PKG_VERSION"),
@@ -113,20 +125,23 @@ async fn session_status(session: &Session) -> Result<SessionStatus> {
     })
 }
 
-fn repo_status(cx: &Context, checkout: Checkout) -> Result<RepoStatus> {
-    let repo = known_repo(cx, &checkout)?;
-    let counts = repo.as_ref().map(|repo| cx.view(|views| views.counts(&repo.id))).transpose()?.unwrap_or_default();
-    Ok(RepoStatus {
-        enabled: repo.is_some(),
-        accepted: counts.accepted,
-        captured_on_branch: counts.captured.get(&checkout.branch).copied().unwrap_or_default(),
-        awaiting_review: counts.captured.values().sum(),
-        root: checkout.root,
-        branch: checkout.branch,
+fn repo_status(cx: &Context) -> Result<Option<RepoStatus>> {
+    memory::turn(cx, |desk| {
+        let Some(place) = desk.place(cx)? else { return Ok(None) };
+        let (counts, Place { checkout, repo }) = (desk.memory.counts(Place::viewpoint(Some(&place))), place);
+        let enabled = repo.and_then(|repo| desk.memory.repos[repo].enabled);
+        let (root, branch) = (checkout.root, checkout.branch);
+        Ok(Some(RepoStatus { root, branch, enabled: enabled == Some(true), state: state_of(enabled), counts }))
     })
 }
 
-texts!(Status { session; project, repo, daemon, notices });
+fn search_status(cx: &Context) -> Result<SearchStatus> {
+    let model_dir = model::folder(cx.settings()?, &cx.daemon.home)?;
+    let mode = if Files::find(&model_dir).is_some() { "fused" } else { "keyword" };
+    Ok(SearchStatus { mode, model_dir, model_loaded: cx.daemon.memories.is_model_loaded() })
+}
+
+texts!(Status { session; project, repo, search, daemon, notices });
 texts!(SessionStatus { url, title; session, run, tabs, engine, headless, folder, download_dir });
 
 impl Reply for Status {}
@@ -143,11 +158,22 @@ impl fmt::Display for Status {
         }
         if let Some(repo) = &self.repo {
             write!(f, "repo: {} on {}; memory ", repo.root.display(), repo.branch)?;
-            let RepoStatus { accepted, captured_on_branch: here, awaiting_review: waiting, .. } = repo;
+            let Counts { accepted, captured_on_branch: here, awaiting_review: waiting, unconfirmed } = repo.counts;
+            let to_confirm = if unconfirmed > 0 { format!(", {unconfirmed} to confirm") } else { String::new() };
             match repo.enabled {
-                true => writeln!(f, "has {accepted} accepted, {waiting} to review ({here} on this branch)")?,
+                true => {
+                    writeln!(f, "has {accepted} accepted, {waiting} to review ({here} on this branch){to_confirm}")?
+                }
                 false => writeln!(f, "is off")?,
             }
+        }
+        match self.search.mode {
+            "fused" => writeln!(f, "search: by keyword and meaning")?,
+            _ => writeln!(
+                f,
+                "search: by keyword only, as there is no model in {}; `reverie model fetch` gets it",
+                self.search.model_dir.display()
+            )?,
         }
         let DaemonStatus { pid, home, events, browsers, .. } = &self.daemon;
         write!(f, "daemon: pid {pid}, {} in {}", counted(*events as usize, "event"), home.display())?;

@@ -17,6 +17,7 @@ impl Command for Args {
         let journal = &cx.daemon.journal;
         tokio::task::block_in_place(|| {
             let events = journal.rebuild()?;
+            cx.daemon.memories.drop_all();
             journal.view(|views| views.sessions())?.iter().try_for_each(|session| journal.rewrite_folder(session))?;
             Ok(Done::new(format!("rebuilt from {}", counted(events as usize, "event")), json!({ "events": events })))
         })

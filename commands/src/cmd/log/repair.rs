@@ -22,7 +22,7 @@ impl Args {
             Err(other) => return Err(log_error(other)),
         };
         let _only_writer = lock_log(home)?;
-        let original = home.0.join(format!("log-damaged-{}", now_ms()));
+        let original = home.damaged_log(now_ms());
         let _ = std::fs::remove_dir_all(home.views());
         let repair = reverie_store::repair(&home.log(), &original).map_err(log_error)?;
         let mut text = format!(

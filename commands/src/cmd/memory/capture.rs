@@ -1,22 +1,25 @@
 use std::path::PathBuf;
 
-use reverie_core::event::{Captured, Event};
-use reverie_core::memory::check_text;
-use reverie_core::text::counted;
+use reverie_core::memory::{Captured, ConclusionId, Outcome, id_from};
+use reverie_core::text::{clip, counted, one_line};
 use reverie_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{enable, known_repo, record};
 use crate::command::{Command, Done};
 use crate::daemon::Context;
 use crate::files;
+use crate::memory::{self, Desk, meaning};
 use crate::protocol::Caller;
 use crate::repo::Checkout;
 
+const MAX_FILES: usize = 32;
+const MAX_KIND_CHARS: usize = 40;
 const MAX_JSONL_BYTES: u64 = 64 << 20;
 
 /// Record a conclusion. It is served on this branch at once, and on every branch when a person accepts it
+///
+/// A repeat is merged, a rejected claim stays out, and secrets are masked.
 ///
 /// Example: reverie capture 'Prices are kept in cents, because floats round wrongly' --file src/money.rs:10-24
 #[derive(clap::Args, Serialize, Deserialize)]
@@ -40,13 +43,49 @@ pub struct Args {
     claims: Vec<Claim>,
 }
 
-#[derive(Serialize, Deserialize)]
-struct Claim {
-    text: String,
-    files: Option<Vec<String>>,
-    kind: Option<String>,
+#[derive(Default, Serialize, Deserialize)]
+pub struct Claim {
+    pub text: String,
+    pub files: Option<Vec<String>>,
+    pub kind: Option<String>,
     #[serde(default)]
-    line: Option<usize>,
+    pub line: Option<usize>,
+}
+
+impl Claim {
+    /// Checks it, masks its secrets and fingerprints its files.
+    pub fn ground(self, cx: &Context, checkout: &Checkout, repo: &str) -> Result<Captured> {
+        let files = self.files.unwrap_or_default();
+        if files.len() > MAX_FILES {
+            let message = format!("the conclusion cites {} files, and the limit is {MAX_FILES}", files.len());
+            return Err(Error::refused(message, "cite the few that it rests on"));
+        }
+        Ok(Captured {
+            conclusion: id_from(fastrand::u128(..)),
+            repo: repo.to_owned(),
+            branch: checkout.branch.clone(),
+            text: memory::words_to_keep(cx, self.text)?,
+            kind: self
+                .kind
+                .and_then(|kind| memory::words_to_keep(cx, kind).ok())
+                .map(|kind| clip(&one_line(&kind), MAX_KIND_CHARS)),
+            files: files.iter().map(|file| checkout.cite(&cx.caller.cwd, file)).collect::<Result<_>>()?,
+            ..Captured::default()
+        })
+    }
+}
+
+/// Says what became of one claim. `news` is for when it was new.
+pub fn tell(desk: &Desk, id: &ConclusionId, outcome: Outcome, branch: &str, news: String) -> Result<Done> {
+    let conclusion = &desk.memory.conclusions[desk.memory.find(id)?];
+    let text = match outcome {
+        Outcome::Captured => news,
+        Outcome::Merged => format!("merged into {id}, which says the same and waits for review"),
+        Outcome::AlreadyAccepted => format!("already accepted, as {id}"),
+        Outcome::Rejected => format!("not captured: this was rejected in review, as {id}"),
+    };
+    let (state, seq) = (conclusion.now.state, conclusion.events[0].seq);
+    Ok(Done::new(text, json!({ "id": id, "outcome": outcome, "state": state, "branch": branch, "ref": seq })))
 }
 
 impl Command for Args {
@@ -80,39 +119,39 @@ impl Command for Args {
     }
 
     async fn run(self, cx: &Context) -> Result<Done> {
-        let checkout = Checkout::require(&cx.caller.cwd)?;
-        let repo = known_repo(cx, &checkout)?
-            .ok_or_else(|| Error::refused("memory is not on for this repo", "reverie enable"))?;
-        let mut events = Vec::from_iter(enable::news_of(&repo, &checkout).map(Event::from));
-        let mut ids = Vec::new();
-        for Claim { text, files, kind, line } in self.claims {
-            let at_line = |error: Error| match line {
-                Some(line) => Error { message: format!("line {line}: {}", error.message), ..error },
-                None => error,
+        let count = self.claims.len();
+        let done = memory::turn(cx, |desk| {
+            let (checkout, repo) = desk.enabled_place(cx)?;
+            let ground = |claim: Claim| {
+                let (line, kind) = (claim.line, claim.kind.or(self.kind.clone()));
+                let captured = Claim { kind, ..claim }.ground(cx, &checkout, &desk.memory.repos[repo].id);
+                captured.map(|captured| Captured { global: self.global, ..captured }).map_err(|error| match line {
+                    Some(line) => Error { message: format!("line {line}: {}", error.message), ..error },
+                    None => error,
+                })
             };
-            let cited = files.unwrap_or_default().into_iter().map(|file| checkout.cite(&cx.caller.cwd, &file));
-            let captured = Captured {
-                conclusion: format!("{:014x}", fastrand::u64(..1 << 56)),
-                repo: repo.id.clone(),
-                branch: checkout.branch.clone(),
-                text: check_text(&text).map_err(at_line)?.to_owned(),
-                kind: kind.or(self.kind.clone()),
-                files: cited.collect::<Result<_>>().map_err(at_line)?,
-                global: self.global,
-            };
-            ids.push(captured.conclusion.clone());
-            events.push(captured.into());
-        }
-        let (seq, branch) = (record(cx, events).await?, checkout.branch);
-        Ok(match self.jsonl {
-            None => Done::new(
-                format!("captured {} on {branch}", ids[0]),
-                json!({ "id": ids[0], "branch": branch, "ref": seq }),
-            ),
-            Some(_) => Done::new(
-                format!("captured {} on {branch}", counted(ids.len(), "conclusion")),
-                json!({ "ids": ids, "branch": branch }),
-            ),
-        })
+            let (outcomes, events) = desk.memory.capture(self.claims.into_iter().map(ground).collect::<Result<_>>()?);
+            desk.record(cx, events)?;
+            let branch = &checkout.branch;
+            if let (None, [(id, outcome)]) = (&self.jsonl, &outcomes[..]) {
+                return tell(desk, id, *outcome, branch, format!("captured {id} on {branch}"));
+            }
+            let (ids, outcomes): (Vec<_>, Vec<_>) = outcomes.into_iter().unzip();
+            let of = |outcome| outcomes.iter().filter(|each| **each == outcome).count();
+            let others = [
+                (Outcome::Merged, "merged"),
+                (Outcome::AlreadyAccepted, "already accepted"),
+                (Outcome::Rejected, "rejected before"),
+            ];
+            let others: String = others
+                .iter()
+                .filter(|(outcome, _)| of(*outcome) > 0)
+                .map(|(outcome, what)| format!(", {} {what}", of(*outcome)))
+                .collect();
+            let text = format!("captured {} on {branch}{others}", counted(of(Outcome::Captured), "conclusion"));
+            Ok(Done::new(text, json!({ "ids": ids, "outcomes": outcomes, "branch": branch })))
+        })?;
+        meaning::fill_in_background(cx, count);
+        Ok(done)
     }
 }
