@@ -11,9 +11,7 @@ use keywords::{Hit, Keywords};
 use reverie_core::memory::Memory;
 pub use vectors::{DIMENSIONS, Vector, Vectors};
 
-/// The cosine from which a conclusion is about the query, though it shares no word.
-const RELATED: f32 = 0.3;
-/// The same for a query of words that the model does not know. It finds all such words a little alike.
+/// See [`related_among`]. The model finds all words that it does not know a little alike.
 const RELATED_IF_UNFAMILIAR: f32 = 0.55;
 /// Below this cosine, a shared word is a coincidence, unless it is much of the query.
 const COINCIDENCE: f32 = 0.18;
@@ -37,6 +35,11 @@ pub struct Index {
     vectors: Option<Vectors>,
     /// For each conclusion, its place among the vectors.
     slots: Vec<Option<u32>>,
+}
+
+/// The cosine from which a conclusion is about the query, though it shares no word. Among more, chance comes closer.
+fn related_among(count: usize) -> f32 {
+    (0.18 + 0.04 * (count as f32).log10()).clamp(0.25, 0.34)
 }
 
 /// Scales to the range from 0 to 1.
@@ -97,7 +100,11 @@ impl Index {
         let measured = self.measure(query, meaning.map(|meaning| &meaning.vector), among);
         let by_words = scaler(measured.iter().map(|(_, hit, _)| hit.score));
         let by_meaning = scaler(measured.iter().filter_map(|(_, _, cosine)| *cosine));
-        let related = if meaning.is_some_and(|meaning| meaning.is_familiar) { RELATED } else { RELATED_IF_UNFAMILIAR };
+        let related = if meaning.is_some_and(|meaning| meaning.is_familiar) {
+            related_among(among.len())
+        } else {
+            RELATED_IF_UNFAMILIAR
+        };
         let score = |&(at, hit, cosine): &(usize, Hit, Option<f32>)| {
             let is_hit =
                 hit.score > 0.0 && (hit.coverage >= MUCH_OF_QUERY || cosine.is_none_or(|cosine| cosine >= COINCIDENCE));

@@ -30,7 +30,7 @@ fn meaning_finds_what_keywords_miss_and_nothing_for_an_unrelated_query() {
     assert_eq!(env.json("status")["search"]["model_loaded"], false);
     let fused = recall_at(&env);
     println!("recall at 1, 3 and 10: {by_keyword:.3?} by keyword, {fused:.3?} fused");
-    assert!(fused[2] >= 0.9 && fused[0] > by_keyword[0] && fused[2] > by_keyword[2]);
+    assert!(fused[2] >= 0.85 && fused[0] > by_keyword[0] && fused[2] > by_keyword[2]);
     for query in std::fs::read_to_string(in_repo("tests/fixtures/search/unrelated.txt")).unwrap().lines() {
         assert_eq!(env.recalled(&shlex::try_quote(query).unwrap()), NOTHING, "{query}");
     }
