@@ -113,7 +113,7 @@ fn a_torn_tail_is_set_aside_and_status_says_so() {
 #[test]
 fn damage_is_named_and_repair_saves_the_rest() {
     let env = with_history();
-    let captured = env.json("recall")["conclusions"][0]["ref"].clone();
+    let captured = env.json("capture 'Cents, not floats'")["ref"].clone();
     edit_log(&env, |bytes| {
         let at = bytes.windows(5).position(|each| each == b"Cents").unwrap();
         bytes[at] ^= 1;

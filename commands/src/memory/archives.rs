@@ -66,9 +66,8 @@ fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// The backups, the exports that are still where they were, and the pieces of log set aside by a recovery.
-pub fn holding(ids: &[ConclusionId], archives: Vec<PathBuf>, home: &Home) -> Vec<PathBuf> {
-    let in_zip =
-        |path: &PathBuf| read(path, home).is_ok_and(|archive| archive.conclusions().any(|id| ids.contains(id)));
+pub fn holding(ids: &[ConclusionId], texts: &[String], archives: Vec<PathBuf>, home: &Home) -> Vec<PathBuf> {
+    let in_zip = |path: &PathBuf| read(path, home).is_ok_and(|archive| archive.holds(ids, texts));
     let in_log = |path: &PathBuf| {
         let bytes = fs::read(path).unwrap_or_default();
         ids.iter().any(|id| String::from_utf8_lossy(&bytes).contains(&format!("\"conclusion\":\"{id}\"")))

@@ -28,9 +28,8 @@ pub struct Card {
     pub global: bool,
     /// It was decided with no terminal.
     pub unconfirmed: bool,
-    /// The event that captured it.
-    #[serde(rename = "ref")]
-    pub seq: u64,
+    /// How many events it has had, which tells whether it has changed since it was shown.
+    pub version: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub conflict: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,6 +75,7 @@ impl Card {
             (state, ..) if self.unconfirmed => format!("{state} with no terminal, unconfirmed"),
             (state, ..) => state.to_string(),
         };
+        self.kind.iter().for_each(|kind| words += &format!(", {}", one_line(kind)));
         if self.global {
             words += ", global";
         }

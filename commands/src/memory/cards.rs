@@ -95,7 +95,7 @@ impl<'a> Cards<'a> {
             branch: conclusion.branches[0].0.clone(),
             global: now.global,
             unconfirmed: conclusion.needs_confirming(),
-            seq: conclusion.events[0].seq,
+            version: conclusion.events.len(),
             conflict: now.conflict.clone(),
             revises: memory.predecessor(at).filter(|_| is_open).map(|old| self.other(old)),
             superseded_by: conclusion.superseded_by.map(id_of),

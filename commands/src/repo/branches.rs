@@ -62,8 +62,12 @@ pub(super) fn current(repository: &Repository) -> String {
         // Named for where it was detached, so that a commit made there does not start a new memory.
         let (moves, head) = (content("logs/HEAD"), content("HEAD"));
         let began = logged(&moves).rfind(|line| line.message.starts_with("checkout: ")).or(logged(&moves).next());
-        format!("(detached at {:.7})", began.map_or(head.as_str(), |line| line.commit))
+        detached_at(began.map_or(head.as_str(), |line| line.commit))
     })
+}
+
+fn detached_at(commit: &str) -> String {
+    format!("(detached at {commit:.7})")
 }
 
 fn gather_renames(folder: &Path, since: SystemTime, renames: &mut Vec<Rename>) {
@@ -85,8 +89,26 @@ impl Checkout {
     pub fn renames(&self, since: SystemTime) -> Vec<Rename> {
         let mut renames = Vec::new();
         gather_renames(&self.repository.commondir().join("logs").join(HEADS), since, &mut renames);
+        renames.extend(self.naming_of_detached(since));
         renames.sort_by_key(|rename| rename.at_seconds);
         renames
+    }
+
+    /// Making a branch on a detached HEAD gives that work a name.
+    fn naming_of_detached(&self, since: SystemTime) -> Option<Rename> {
+        let path = self.repository.path().join("logs/HEAD");
+        let moves = path.metadata().ok()?.modified().is_ok_and(|modified| modified >= since).then(|| read(&path))?;
+        let mut checkouts =
+            logged(&moves).rev().filter_map(|line| Some((line.message.strip_prefix("checkout: moving from ")?, line)));
+        let ((latest, named), (_, detached)) = (checkouts.next()?, checkouts.next()?);
+        let to = latest.split_once(" to ").filter(|(from, _)| *from == named.commit)?.1;
+        let reflog = read(&self.repository.commondir().join("logs").join(HEADS).join(to));
+        let is_new = logged(&reflog).next().is_some_and(|first| {
+            first.message == "branch: Created from HEAD"
+                && first.at_seconds >= detached.at_seconds
+                && first.commit == named.commit
+        });
+        is_new.then(|| Rename { from: detached_at(detached.commit), to: to.to_owned(), at_seconds: named.at_seconds })
     }
 
     pub(super) fn tip(&self, branch: &str) -> Option<Commit<'_>> {

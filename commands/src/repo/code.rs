@@ -58,7 +58,10 @@ impl Checkout {
     pub fn cite(&self, cwd: &Path, argument: &str) -> Result<Citation> {
         let (typed, lines) = Citation::split(argument);
         let real = cwd.join(typed).canonicalize().or_else(|_| self.root.join(typed).canonicalize());
-        let real = real.map_err(cannot("cite", Path::new(typed)))?;
+        let real = real.map_err(cannot("cite", Path::new(typed))).map_err(|error| match typed.contains(':') {
+            true => Error { hint: "check the path, and give any lines as PATH:FIRST-LAST".to_owned(), ..error },
+            false => error,
+        })?;
         let outside =
             || Error::refused(format!("{typed} is not a file of this repo's working tree"), "cite one that is");
         let path = real.strip_prefix(&self.root).ok().and_then(Path::to_str).ok_or_else(outside)?;
@@ -86,7 +89,9 @@ impl Checkout {
     pub fn locate(&self, citation: &Citation) -> Result<Citation, String> {
         let (path, source) = match self.source(&citation.path) {
             Ok(source) => (citation.path.clone(), source),
-            Err(error) if self.root.join(&citation.path).exists() => return Err(error.message),
+            Err(error) if self.root.join(&citation.path).exists() => {
+                return citation.hash.as_ref().map_or(Ok(citation.clone()), |_| Err(error.message));
+            }
             Err(_) => {
                 let renamed = self.renamed(citation).and_then(|path| Some((self.source(&path).ok()?, path)));
                 renamed

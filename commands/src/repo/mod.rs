@@ -105,7 +105,7 @@ impl Checkout {
 }
 
 /// A site that another machine reported has no marker, and may be anything here.
-pub fn stands(site: &Site) -> bool {
+fn stands(site: &Site) -> bool {
     Path::new(&site.git_dir).is_dir() && marker_of(&site.git_dir) == site.marker
 }
 
@@ -140,7 +140,18 @@ impl Witness for Checkout {
         format!("{id:0<40}").parse().is_ok_and(exists)
     }
 
-    fn is_standing(&self, site: &Site) -> bool {
+    fn fetches_from(&self, remote: &str) -> bool {
+        let is_it = |name: &str| {
+            self.repository
+                .find_remote(name)
+                .is_ok_and(|found| found.url().ok().and_then(remote_name).as_deref() == Some(remote))
+        };
+        self.repository.remotes().is_ok_and(|names| names.iter().flatten().any(is_it))
+    }
+
+    fn remotes_at(&self, site: &Site) -> Option<Vec<String>> {
         stands(site)
+            .then(|| Some(Self::of(Repository::open(&site.git_dir).ok()?)?.remotes().to_vec()))
+            .map(Option::unwrap_or_default)
     }
 }

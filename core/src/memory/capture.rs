@@ -16,6 +16,8 @@ pub enum Outcome {
     /// It repeats a candidate.
     Merged,
     AlreadyAccepted,
+    /// It repeats words that a review has changed.
+    Reworded,
     /// It repeats a claim that was rejected, and stays out.
     Rejected,
 }
@@ -69,12 +71,14 @@ impl Memory {
 
     fn repeat(&self, claim: Captured, twin: usize, events: &mut Vec<Event>) -> (ConclusionId, Outcome) {
         let twin = &self.conclusions[twin];
+        let was_reworded = gist(&claim.text) != gist(&twin.now.text);
         if twin.is_candidate() && claim.adds_to(twin) {
             events.push(claim.into_repeat_of(&twin.id).into());
         }
         let outcome = match twin.now.state {
-            State::Accepted => Outcome::AlreadyAccepted,
             State::Rejected => Outcome::Rejected,
+            _ if was_reworded => Outcome::Reworded,
+            State::Accepted => Outcome::AlreadyAccepted,
             State::Captured | State::Retired => Outcome::Merged,
         };
         (twin.id.clone(), outcome)

@@ -19,6 +19,8 @@ pub struct Citation {
     pub hash: Option<String>,
     /// How many times the file had these very lines.
     pub copies: usize,
+    /// For a line or two, which other code may well have too: the lines just before and after.
+    pub between: Option<String>,
     /// What was checked out at the time.
     pub commit: Option<String>,
 }
@@ -38,6 +40,12 @@ impl Source {
 
     fn hash_of(lines: &[u64]) -> u64 {
         lines.iter().fold(0, |hash, line| hash.wrapping_mul(BASE).wrapping_add(*line))
+    }
+
+    /// The hash of the two lines around `len` lines, unless the one before is blank.
+    fn frame_of(&self, first: usize, len: usize) -> Option<String> {
+        let before = *self.0.get(first.checked_sub(2)?).filter(|line| **line != crate::text::digest("") as u64)?;
+        Some(format!("{:016x}", Self::hash_of(&[before, self.0.get(first - 1 + len).copied().unwrap_or(0)])))
     }
 
     /// The first line of each run of `len` lines with this hash. The hash rolls, so a long run costs no more.
@@ -60,7 +68,9 @@ impl Citation {
     pub fn split(argument: &str) -> (&str, Option<Lines>) {
         let with_lines = argument.rsplit_once(':').and_then(|(path, lines)| {
             let (first, last) = lines.split_once('-').unwrap_or((lines, lines));
-            Some((path, Some((first.parse().ok()?, last.parse().ok()?))))
+            let number = |text: &str| text.trim_start_matches('L').parse::<usize>().ok();
+            let (first, last) = number(first).zip(number(last))?;
+            Some((path, Some((first.min(last), first.max(last)))))
         });
         with_lines.unwrap_or((argument, None))
     }
@@ -77,7 +87,8 @@ impl Citation {
         };
         let hash = Source::hash_of(cited);
         let copies = if lines.is_some() { source.places(hash, cited.len()).len() } else { 1 };
-        Ok(Self { hash: Some(format!("{hash:016x}")), path, lines, copies, commit })
+        let between = lines.filter(|_| cited.len() <= 2).and_then(|(first, _)| source.frame_of(first, cited.len()));
+        Ok(Self { hash: Some(format!("{hash:016x}")), path, lines, copies, between, commit })
     }
 
     /// The citation with its lines where they are in `source`, or `None` if they have changed.
@@ -85,11 +96,21 @@ impl Citation {
         let Some(hash) = &self.hash else { return Some(self.clone()) };
         let hash = u64::from_str_radix(hash, 16).ok()?;
         let Some((first, last)) = self.lines else { return (Source::hash_of(&source.0) == hash).then(|| self.clone()) };
-        let places = source.places(hash, last + 1 - first);
+        let len = last + 1 - first;
+        let places = source.places(hash, len);
         let nearest = *places.iter().min_by_key(|place| place.abs_diff(first))?;
-        // With a copy fewer, the one that is left elsewhere may be a look-alike of lines that did change.
-        (nearest == first || places.len() >= self.copies)
+        // What is found elsewhere may be a look-alike, if there is a copy fewer or other lines stand in the old surroundings.
+        let is_framed = |first: &usize| self.between.is_some() && source.frame_of(*first, len) == self.between;
+        let was_replaced =
+            || !places.iter().any(is_framed) && (1..=source.0.len() + 1 - len).any(|first| is_framed(&first));
+        (nearest == first || (places.len() >= self.copies && !was_replaced()))
             .then(|| Self { lines: Some((nearest, nearest + last - first)), ..self.clone() })
+    }
+
+    /// Whether it cites some of the same place as an older one, and so brings that up to date.
+    pub(super) fn renews(&self, older: &Self) -> bool {
+        let overlaps = self.lines.zip(older.lines).is_none_or(|(new, old)| new.0 <= old.1 && old.0 <= new.1);
+        self.path == older.path && (overlaps || self.hash == older.hash)
     }
 
     /// False for one that could not have been made here, such as one that leads out of the repo.
@@ -134,6 +155,7 @@ mod tests {
 
     #[test]
     fn a_look_alike_does_not_stand_in_for_a_changed_line() {
+        assert_eq!(now_at("f:2", "a:\nthree\nb:\nfive\n", "a:\nfive\nb:\nthree\n"), None);
         assert_eq!(now_at("f:1", "ten\nx\nten\n", "twenty\nx\nten\n"), None);
         assert_eq!(now_at("f:1", "ten\nx\nten\n", "ten\nx\ntwenty\n").as_deref(), Some("f:1"));
     }

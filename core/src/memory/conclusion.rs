@@ -168,7 +168,7 @@ impl Conclusion {
                 // What a person accepted rests on the code that they saw.
                 if self.now.state == State::Captured {
                     self.now.global |= repeated.global;
-                    self.files.retain(|old| repeated.files.iter().all(|new| new.path != old.path));
+                    self.files.retain(|old| !repeated.files.iter().any(|new| new.renews(old)));
                     self.files.extend_from_slice(&repeated.files);
                 }
             }

@@ -77,6 +77,9 @@ pub struct Reconciled {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Forgotten {
     pub conclusions: Vec<ConclusionId>,
+    /// The ids of their repeats. One that an import merged is the capture of the same words under another id.
+    #[serde(default)]
+    pub repeats: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -142,7 +145,7 @@ crate::texts!(Moved { ; conclusion, from, to });
 crate::texts!(Reviewed { ; conclusion, decision, channel });
 crate::texts!(Edited { text; conclusion, channel });
 crate::texts!(Reconciled { conflict; conclusion, seen });
-crate::texts!(Forgotten { ; conclusions });
+crate::texts!(Forgotten { ; conclusions, repeats });
 crate::texts!(Exported { ; path });
 crate::texts!(Imported { ; path });
 crate::texts!(WasReset { ; backup, repo });

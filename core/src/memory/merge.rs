@@ -29,6 +29,8 @@ pub struct Tally {
     pub added: usize,
     /// Those of the added that wait for review.
     pub candidates: usize,
+    /// Those of the added that are served in every repo.
+    pub global: usize,
     pub updated: usize,
     pub unchanged: usize,
     pub conflicts: usize,
@@ -77,6 +79,13 @@ impl Archive {
             .filter_map(|entry| entry.event.conclusion())
     }
 
+    /// Whether it has one of these conclusions, or one of these texts under any id.
+    pub fn holds(&self, ids: &[ConclusionId], texts: &[String]) -> bool {
+        let (memory, gists) = (self.folded(), texts.iter().map(|text| gist(text)));
+        ids.iter().any(|id| memory.by_id.contains_key(id))
+            || gists.into_iter().any(|gist| memory.by_gist.contains_key(&gist))
+    }
+
     fn folded(&self) -> Memory {
         let mut memory = Memory::default();
         for (Entry { id, time_ms, event }, seq) in self.entries.iter().cloned().zip(1..) {
@@ -101,14 +110,17 @@ impl Memory {
         only.map_or_else(|| self.repos.clone(), |repo| vec![self.repos[repo].portable()])
     }
 
-    /// Which repo here an archive's repo is. `has_history` asks a known repo's checkouts for the other's commits.
+    /// Which repo here an archive's repo is. `is_clone` asks whether a known repo's checkouts are clones of the other.
     fn counterpart(
         &self,
         theirs: &Repo,
         here: Option<usize>,
-        has_history: &impl Fn(&Repo, &Repo) -> bool,
+        is_clone: &impl Fn(&Repo, &Repo) -> bool,
     ) -> Option<usize> {
-        let same_history = |ours: &Repo| share(&ours.commits, &theirs.commits) || has_history(ours, theirs);
+        let same_history = |ours: &Repo| {
+            let are_hosted = [ours, theirs].iter().all(|repo| repo.hosted_remotes().next().is_some());
+            (share(&ours.commits, &theirs.commits) && !are_hosted) || is_clone(ours, theirs)
+        };
         let same_place = |ours: &Repo| {
             ours.sites.iter().any(|site| theirs.sites.iter().any(|other| other.git_dir == site.git_dir))
                 && (theirs.commits.is_empty()
@@ -125,7 +137,7 @@ impl Memory {
         &self,
         mut archive: Archive,
         here: Option<usize>,
-        has_history: impl Fn(&Repo, &Repo) -> bool,
+        is_clone: impl Fn(&Repo, &Repo) -> bool,
         now_ms: i64,
     ) -> (Vec<Entry>, Tally) {
         archive.entries.iter_mut().for_each(|entry| entry.event.each_text(&mut |text| *text = mask_in_prose(text)));
@@ -137,7 +149,7 @@ impl Memory {
         let mut repo_ids: HashMap<RepoId, RepoId> = HashMap::new();
         for theirs in &archive.repos {
             let unknown = Repo { id: theirs.id.clone(), ..Repo::default() };
-            let ours = self.counterpart(theirs, here, &has_history).map_or(&unknown, |at| &self.repos[at]);
+            let ours = self.counterpart(theirs, here, &is_clone).map_or(&unknown, |at| &self.repos[at]);
             merged.extend(ours.news(theirs).map(|news| fresh(news.into())));
             repo_ids.insert(theirs.id.clone(), ours.id.clone());
         }
@@ -147,13 +159,17 @@ impl Memory {
         for theirs in &other.conclusions {
             let repo = self.repo(&repo_ids[&other.repos[theirs.repo].id]);
             let revised = theirs.revises.map(|at| &fates[at]);
-            fates.push(if self.forgotten.contains(&theirs.id) || matches!(revised, Some(Fate::Drop)) {
+            let was_forgotten = [theirs.id.clone(), format!("{:032x}", theirs.events[0].id)]
+                .iter()
+                .any(|id| self.forgotten.contains(id));
+            fates.push(if was_forgotten || matches!(revised, Some(Fate::Drop)) {
                 tally.forgotten += 1;
                 Fate::Drop
             } else if let Some(ours) = self.same_as(theirs, &other, repo) {
                 self.meet(ours, theirs, &other, &mut tally)
             } else {
                 tally.added += 1;
+                tally.global += usize::from(theirs.is_served_at(Default::default()));
                 tally.candidates += usize::from(theirs.is_candidate());
                 Fate::Append(theirs.id.clone())
             });

@@ -75,7 +75,9 @@ impl Memory {
                 self.add(captured, recorded.time_ms);
             }
             Event::Reconciled(reconciled) => self.seen.extend(merge::seen_ids(reconciled)),
-            Event::Forgotten(forgotten) => self.forgotten.extend(forgotten.conclusions.iter().cloned()),
+            Event::Forgotten(forgotten) => {
+                self.forgotten.extend(forgotten.conclusions.iter().chain(&forgotten.repeats).cloned())
+            }
             Event::Exported(exported) => drop(self.archives.insert(exported.path.clone())),
             Event::Imported(imported) => drop(self.archives.insert(imported.path.clone())),
             _ => {}
@@ -209,13 +211,36 @@ impl Memory {
         (0..self.conclusions.len()).filter(|at| test(&self.conclusions[*at])).collect()
     }
 
-    /// Every wording of the claim. A revision that was never accepted goes without taking the original along.
+    /// Every wording of the claim, and every other conclusion of its repo that has had one of them.
     pub fn forgotten_with(&self, at: usize) -> Vec<usize> {
+        let (own, conclusion) = (self.wordings_of(at), &self.conclusions[at]);
+        let alike = self.sharing_words_with(&own).filter(|twin| self.conclusions[*twin].repo == conclusion.repo);
+        let others =
+            alike.filter(|twin| self.original(*twin) != self.original(at)).flat_map(|twin| self.wordings_of(twin));
+        BTreeSet::from_iter(own.iter().copied().chain(others)).into_iter().collect()
+    }
+
+    /// A revision that was never accepted is not yet a wording of the original.
+    fn wordings_of(&self, at: usize) -> Vec<usize> {
         let (conclusion, mut family) = (&self.conclusions[at], self.family(at));
         if conclusion.now.accepted_at.is_none() && conclusion.superseded_by.is_none() {
             family.retain(|member| self.lineage(*member).any(|earlier| earlier == at));
         }
         family
+    }
+
+    pub fn sharing_words_with(&self, conclusions: &[usize]) -> impl Iterator<Item = usize> {
+        let alike = self.by_gist.values().filter(|alike| alike.iter().any(|at| conclusions.contains(at)));
+        alike.flatten().copied().filter(|at| !conclusions.contains(at))
+    }
+
+    pub fn forget(&self, conclusions: &[usize]) -> Forgotten {
+        let repeats =
+            self.repeats.iter().filter(|(_, at)| conclusions.contains(at)).map(|(id, _)| format!("{id:032x}"));
+        Forgotten {
+            conclusions: conclusions.iter().map(|at| self.conclusions[*at].id.clone()).collect(),
+            repeats: repeats.collect(),
+        }
     }
 
     /// The sequence numbers of these conclusions' events, ascending.

@@ -44,8 +44,10 @@ pub trait Witness {
     fn site(&self) -> &Site;
     fn remotes(&self) -> &[String];
     fn has_commit(&self, id: &str) -> bool;
-    /// Whether some other checkout is still where it was seen.
-    fn is_standing(&self, site: &Site) -> bool;
+    /// Whether one of its remotes, of any name, is this one. A fork has the original as `upstream`.
+    fn fetches_from(&self, remote: &str) -> bool;
+    /// The remotes that some other checkout has now, or `None` if it is no longer where it was seen.
+    fn remotes_at(&self, site: &Site) -> Option<Vec<String>>;
 }
 
 crate::texts!(Repo { ; id, name, commits, remotes, sites, renames, enabled });
@@ -97,6 +99,14 @@ impl Repo {
         self.remotes.iter().filter(|remote| !is_path(remote))
     }
 
+    /// Projects made from one template have one first commit, so history counts only if the two are not hosted apart.
+    pub fn may_be_cloned_as(&self, checkout: &impl Witness) -> bool {
+        let is_hosted =
+            self.hosted_remotes().next().is_some() && checkout.remotes().iter().any(|remote| !is_path(remote));
+        self.has_history_in(checkout)
+            && (!is_hosted || self.hosted_remotes().any(|remote| checkout.fetches_from(remote)))
+    }
+
     pub fn has_history_in(&self, checkout: &impl Witness) -> bool {
         self.commits.iter().any(|commit| checkout.has_commit(commit))
     }
@@ -113,23 +123,21 @@ pub fn identify(repos: &[Repo], checkout: &impl Witness) -> Option<usize> {
                 || (site.marker.is_none() && (repo.commits.is_empty() || here.marker.is_some()))
         })
     };
+    let stands = |site: &Site| checkout.remotes_at(site).is_some();
     let cloned = |repo: &Repo| {
-        let is_origin = |site: &Site| {
-            checkout.remotes().contains(&site.git_dir) && (checkout.is_standing(site) || repo.has_history_in(checkout))
+        let is_origin =
+            |site: &Site| checkout.remotes().contains(&site.git_dir) && (stands(site) || repo.has_history_in(checkout));
+        let is_linked = |remotes: &[String]| {
+            share(remotes, checkout.remotes()) || (remotes.contains(&here.git_dir) && repo.has_history_in(checkout))
         };
-        share(&repo.remotes, checkout.remotes())
-            || repo.sites.iter().any(is_origin)
-            || (repo.remotes.contains(&here.git_dir) && repo.has_history_in(checkout))
-    };
-    // Projects made from one template have one first commit, so history counts only where nothing speaks against it.
-    let same_history = |repo: &Repo| {
-        let is_hosted = |remotes: &[String]| remotes.iter().any(|remote| !is_path(remote));
-        let lives_elsewhere = || {
-            repo.sites.iter().any(|site| checkout.is_standing(site))
-                || (!repo.sites.is_empty() && is_hosted(&repo.remotes) && is_hosted(checkout.remotes()))
+        // A project that was given another origin is no longer the starter kit that it was cloned from.
+        let is_still_linked = || {
+            let now: Vec<_> = repo.sites.iter().filter_map(|site| checkout.remotes_at(site)).collect();
+            now.is_empty() || is_linked(&now.concat())
         };
-        repo.has_history_in(checkout) && !lives_elsewhere()
+        (is_linked(&repo.remotes) && is_still_linked()) || repo.sites.iter().any(is_origin)
     };
+    let same_history = |repo: &Repo| repo.may_be_cloned_as(checkout) && !repo.sites.iter().any(stands);
     let tests: [&dyn Fn(&Repo) -> bool; 4] = [&same_folder, &same_place, &cloned, &same_history];
     tests.into_iter().find_map(|test| repos.iter().position(test))
 }

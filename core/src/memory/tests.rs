@@ -196,7 +196,7 @@ fn an_archive_cannot_cite_outside_the_repo_or_carry_other_events() {
     for path in ["../a", "/etc/hosts", ".git/config"] {
         assert!(check(citing(path).into()).is_err(), "{path}");
     }
-    assert!(check(Forgotten { conclusions: vec![] }.into()).is_err());
+    assert!(check(machine.memory.forget(&[]).into()).is_err());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::redact::mask_in_prose;
-use crate::text::{digest, fold};
+use crate::text::{digest, even};
 use crate::{Error, Result};
 
 pub const MAX_CONCLUSION_CHARS: usize = 4000;
@@ -26,12 +26,17 @@ pub fn clean(text: &str) -> Result<String> {
 /// Equal for two texts that differ only in letter case, spacing, quotes, "the" and the marks between clauses.
 /// Any other word, number or operator may turn a claim around, so it takes a person to call those the same.
 pub(super) fn gist(text: &str) -> u128 {
-    let folded = fold(text).replace('`', "");
-    let bare = folded.split(' ').map(|word| {
+    fn bare(word: &str) -> String {
         let inner = word.trim_start_matches(['"', '\'']).trim_end_matches(['"', '\'', '.', ',', ';', ':', '!', '。']);
-        if inner.is_empty() && word != "." { word } else { inner }
-    });
-    digest(bare.filter(|word| !["", "the"].contains(word)).collect::<Vec<_>>().join(" "))
+        let is_code = (inner.is_empty() && word != ".") || inner.ends_with('/');
+        let inner = if is_code { word } else { inner }.replace('`', "");
+        // `-r` is not `-R`, nor Mb MB.
+        let is_unit =
+            matches!(inner.trim_start_matches(char::is_numeric).as_bytes(), [b'k' | b'K' | b'M' | b'G' | b'T', b'b']);
+        if inner.starts_with('-') || is_unit { inner } else { inner.to_lowercase() }
+    }
+    let words: Vec<_> = even(text).split(' ').map(bare).filter(|word| !["", "the"].contains(&word.as_str())).collect();
+    digest(words.join(" "))
 }
 
 /// Words that stand together, and whether the other text lacks them.
@@ -70,6 +75,10 @@ mod tests {
             ("must retry", "must not retry"),
             ("a calls b", "b calls a"),
             ("use C++", "use C"),
+            ("pass -R", "pass -r"),
+            ("call `save!`", "call `save`"),
+            ("10 Mb", "10 MB"),
+            ("test ./...", "test ./"),
             ("split on ','", "split on ';'"),
         ] {
             assert_ne!(gist(one), gist(other), "{one}");

@@ -7,20 +7,29 @@ use regex::{Captures, Regex};
 use super::credentials::{self, MASK};
 
 static NAMED: LazyLock<Regex> = LazyLock::new(|| {
-    let name = r"passw(?:or)?d|passphrase|[_-]pass|[_-]pwd|secret|token|(?:api|access|secret|private|account|signing|encryption)[ _-]?key";
+    let name = r"passw(?:or)?d|passphrase|[_-]pass|[_;-]pwd|secret|token|session_?id|(?:api|access|secret|private|account|signing|encryption)[ _-]?key|(?-i:_KEY)";
     let value = r#""[^"\n]{3,}"|'[^'\n]{3,}'|`[^`\s]{3,}`|[^\s"'`,;]*[^\s"'`,;.)]"#;
-    let pattern = format!(r#"(?i-u:{name})["'`]?(?<link>=| *[:=] *| is )(?<value>{value})"#);
+    let pattern = format!(r#"(?i-u:{name})(?:["'`]|\*\*)?(?<link>=| *[:=](?:\*\*)? *| is )(?<value>{value})"#);
     Regex::new(&pattern).expect("a valid pattern")
+});
+/// Places where only a password can stand. What follows the value is matched too.
+static BY_POSITION: LazyLock<[Regex; 5]> = LazyLock::new(|| {
+    let patterns = [
+        r"(?:--password |sshpass -p ?|mysql[a-z]* [^\n]*?-p|(?: -u|--user) [^\s:]+:)(?<value>[^\s$<\[-][^\s`]*[^\s`.,])",
+        r"<(?i-u:password|secret|token|api_?key)>(?<value>[^<$\[]+)<",
+        r"(?<value>\[redacted\]@[^\s@]*[^\s@.a-z0-9:/][^\s@]*)@",
+        r":(?<value>[^\s:@$\[/][^\s:@]*)@(?:tcp|unix)\(",
+        r"://(?<value>[A-Za-z0-9_-]{20,})@",
+    ];
+    patterns.map(|pattern| Regex::new(pattern).expect("a valid pattern"))
 });
 static HEADER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i-u:authorization)\x22?: *\x22?[A-Za-z]+ (?<value>[A-Za-z0-9._~+/-]{7,}[A-Za-z0-9]=*)")
         .expect("a valid pattern")
 });
-static LONG_WORD: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r"(?<value>[A-Za-z0-9+/_-]{24,}=*)").expect("a valid pattern"));
+static LONG_WORD: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[A-Za-z0-9+/_-]{24,}=*").expect("a valid pattern"));
 static CODE: LazyLock<Regex> = LazyLock::new(|| {
-    let pattern =
-        r"^[$<{%/~=*]|[(\[]|://|^(?i-u:none|null|nil|true|false|undefined|[0-9]{1,3})$|^[A-Za-z_]+([.:]+[A-Za-z_]+)+$";
+    let pattern = r"^[<{%/~=*&]|^\$(\{|[A-Z_0-9]+$|[a-z_]+$)|[(\[]|<.*>|://|^(?i-u:none|null|nil|true|false|undefined|[0-9]{1,3}[a-z]{0,7})$|^[A-Za-z_]+([.:]+[A-Za-z_]+)+$";
     Regex::new(pattern).expect("a valid pattern")
 });
 static HASH: LazyLock<Regex> = LazyLock::new(|| {
@@ -31,14 +40,31 @@ static HASH: LazyLock<Regex> = LazyLock::new(|| {
 pub fn mask_in_prose(text: &str) -> String {
     let mut text = text.to_owned();
     credentials::mask(&mut text);
+    let text =
+        BY_POSITION.iter().fold(text, |text, pattern| mask_where(pattern, &text, |found| !is_prose(&found["value"])));
     let text = mask_where(&NAMED, &text, |found| is_literal(&found["link"], &found["value"]));
     let text = mask_where(&HEADER, &text, |found| !found["value"][1..].chars().all(|c| c.is_ascii_lowercase()));
-    mask_where(&LONG_WORD, &text, |found| is_random(&HASH.replace_all(&found["value"], "")))
+    let hide = |word: &str| if is_random(&HASH.replace_all(word, "")) { MASK } else { word }.to_owned();
+    // A key may have slashes in it, but in an address or a path only the random part goes.
+    let hide_parts = |found: &Captures| match text[..found.get_match().start()].ends_with(['.', ':']) {
+        true => found[0].split('/').map(hide).collect::<Vec<_>>().join("/"),
+        false => hide(&found[0]),
+    };
+    LONG_WORD.replace_all(&text, hide_parts).into_owned()
+}
+
+/// As in "the --password flag".
+fn is_prose(word: &str) -> bool {
+    ["flag", "option", "argument", "is", "and", "or", "to", "must", "should"].contains(&word)
 }
 
 fn mask_where(pattern: &Regex, text: &str, is_secret: impl Fn(&Captures) -> bool) -> String {
     let mask = |found: &Captures| match found.name("value").filter(|_| is_secret(found)) {
-        Some(value) => format!("{}{MASK}", &text[found.get_match().start()..value.start()]),
+        Some(value) => format!(
+            "{}{MASK}{}",
+            &text[found.get_match().start()..value.start()],
+            &text[value.end()..found.get_match().end()]
+        ),
         None => found[0].to_owned(),
     };
     pattern.replace_all(text, mask).into_owned()
@@ -50,10 +76,12 @@ fn is_literal(link: &str, value: &str) -> bool {
     let is_quoted = value.starts_with(['"', '\'']);
     // "base64-encoded" and "SHA-256" describe a secret, and are none.
     let is_term = |part: &str| {
-        let stem = part.trim_end_matches(|c: char| c.is_ascii_digit());
+        let stem = part.trim_end_matches("url").trim_end_matches(|c: char| c.is_ascii_digit());
         let is_known = ["base", "sha", "utf", "argon", "pbkdf", "md", "hs", "rs", "es", "aes", "oauth", "v", "ed"];
         stem.chars().all(|c| c.is_ascii_alphabetic())
-            && (stem == part || (stem.is_empty() && part.len() < 5) || is_known.contains(&stem.to_lowercase().as_str()))
+            && (!part.contains(char::is_numeric)
+                || (stem.is_empty() && part.len() < 5)
+                || is_known.contains(&stem.to_lowercase().as_str()))
     };
     let is_words = bare.split(['-', '_', '/', '\'']).all(is_term);
     let is_reference = bare.contains('_') && bare.chars().all(|c| c.is_ascii_uppercase() || c == '_');
@@ -88,6 +116,15 @@ mod tests {
             (r#"{"client_secret": "open sesame"}"#, r#"{"client_secret": [redacted]}"#),
             ("api_key: 9d905d543f1e2a7c8b6d4e3f2a1b0c9d", "api_key: [redacted]"),
             ("Send Authorization: Basic dXNlcjpwYXNz first", "Send Authorization: Basic [redacted] first"),
+            ("**Password:** S3cr3tPw9 or Id=sa;Pwd=S3cr3tPw9;", "**Password:** [redacted] or Id=sa;Pwd=[redacted];"),
+            ("DB_PASSWORD=$uperS3cret! STRIPE_KEY=4eC39HqLyjWDarjt", "DB_PASSWORD=[redacted] STRIPE_KEY=[redacted]"),
+            ("<password>S3cr3t</password> --password S3cr3t", "<password>[redacted]</password> --password [redacted]"),
+            ("curl -u admin:S3cr3t; mysql -u root -pS3cr3t", "curl -u admin:[redacted] mysql -u root -p[redacted]"),
+            (
+                "postgres://app:p@ss/w0rd#1@db:5432/x app:S3cr3t@tcp(db)",
+                "postgres://app:[redacted]@db:5432/x app:[redacted]@tcp(db)",
+            ),
+            ("https://example.test/d/q7Lm2Xv9RtK4bN8Zp3Wc6Hd1Fy5/edit", "https://example.test/d/[redacted]/edit"),
             ("Sign with q7Lm2/Xv9RtK4bN8+Zp3Wc6Hd1Fy5GsJ0aEuTo.", "Sign with [redacted]."),
         ] {
             assert_eq!(mask_in_prose(text), masked);
@@ -104,6 +141,7 @@ mod tests {
             "parseHttp2ResponseHeadersV3 is in src/main/java/com/Example/OAuth2TokenStore.java",
             "A token: it expires. The refresh token is single-use. Check token == expected",
             "Authorization: Bearer tokens expire hourly",
+            "The token is base64url-encoded. secret: Vec<u8>, refresh_token: 30days, and the --password flag",
         ] {
             assert_eq!(mask_in_prose(text), text);
         }

@@ -119,7 +119,9 @@ impl Brain {
             "superseded" | "deprecated" | "archived" => vec![(Decision::Retire, Channel::Terminal)],
             _ => channel.map(|channel| (Decision::Accept, channel)).into_iter().collect(),
         };
-        let (text, kind, session) = (row.get("cognition"), row.get("conclusion_type"), row.get("source_id"));
+        let doubt = Some(row.get("status")).filter(|status| ["challenged", "open_question"].contains(status));
+        let (text, kind, session) =
+            (row.get("cognition"), doubt.unwrap_or(row.get("conclusion_type")), row.get("source_id"));
         self.add(Claim { row, text, kind, session, grounding: row.json("grounding_json"), decisions });
     }
 
@@ -149,7 +151,7 @@ impl Brain {
         });
     }
 
-    fn add(&mut self, Claim { row, text, kind, session, grounding, decisions }: Claim) {
+    fn add(&mut self, Claim { row, text, kind, session, grounding, mut decisions }: Claim) {
         if text.trim().is_empty() || !self.taken.insert(row.get("id").to_owned()) {
             return;
         }
@@ -168,6 +170,11 @@ impl Brain {
             Some(Citation { path: relative.trim_start_matches("./").to_owned(), ..Citation::default() })
                 .filter(Citation::is_sound)
         };
+        let is_broad = matches!(row.get("scope_level"), "engineering" | "domain");
+        // It was accepted for a repo that cannot be found, and whether it holds in all is for a person to say.
+        if path.is_empty() && !is_broad && row.get("scope_path").contains("repo:") {
+            decisions.retain(|(decision, _)| *decision != Decision::Accept);
+        }
         let conclusion = id_from(digest(row.get("id")));
         let captured = Captured {
             conclusion: conclusion.clone(),
@@ -176,7 +183,7 @@ impl Brain {
             text: text.trim().to_owned(),
             kind: Some(kind.to_owned()).filter(|kind| !kind.is_empty()),
             files: grounding["files"].as_array().into_iter().flatten().filter_map(cite).collect(),
-            global: path.is_empty() || matches!(row.get("scope_level"), "engineering" | "domain"),
+            global: path.is_empty() || is_broad,
             revises: None,
         };
         let time_ms = row.get("created_at").parse().map_or(0, jiff::Timestamp::as_millisecond);

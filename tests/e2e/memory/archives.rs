@@ -35,14 +35,8 @@ fn with_history() -> Env {
     env
 }
 
-/// Less the references, which are places in one log.
 fn answers(env: &Env) -> Vec<Value> {
-    let answer = |line| {
-        let mut reply = env.json(line);
-        reply["conclusions"].as_array_mut().unwrap().iter_mut().for_each(|card| card["ref"] = Value::Null);
-        reply
-    };
-    ["recall", "recall pool", "review --list"].map(answer).into()
+    ["recall", "recall pool", "review --list"].map(|line| env.json(line)).into()
 }
 
 #[test]
@@ -178,4 +172,24 @@ fn an_export_of_the_first_format_still_imports() {
     env.ok(&format!("import {}", in_repo("tests/fixtures/format-1/export.zip").display()))
         .has("imported 3 conclusions");
     env.ok("review --list").has("Prices are kept in whole cents (money.py:1)");
+}
+
+#[test]
+fn forget_takes_the_same_words_under_other_ids_too() {
+    let (env, teammate) = (repo(), Env::new());
+    teammate.git(&format!("clone {} .", env.project.display()));
+    teammate.ok("enable");
+    teammate.capture("'The quokka is the key'");
+    let import = format!("import {}", teammate.json("export --repo")["path"].as_str().unwrap());
+    env.ok(&format!("retire {}", env.capture("'The quokka is the key'")));
+    let id = env.capture("'The quokka is the key'");
+    env.ok(&import);
+    env.ok(&format!("forget {id}")).has("still in").has("reverie-export-");
+    env.ok(&import).has("1 left out as forgotten");
+    assert!(files_holding(&env.home(), "quokka").is_empty());
+
+    let id = env.capture("Later");
+    let restore = env.json("reset --yes")["restore"].as_str().unwrap().replace("reverie ", "");
+    env.ok(&format!("forget {id}")).has("pre-reset-");
+    env.ok(&restore).has("1 left out as forgotten");
 }

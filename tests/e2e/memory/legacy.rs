@@ -48,6 +48,6 @@ fn what_no_person_accepted_arrives_as_a_candidate() {
     assert_eq!(texts(&env.json("review --list --repo")), waiting);
     env.git("checkout -b other");
     assert_eq!(env.recalled(""), ["A principle", "By a person"]);
-    env.ok("recall person").has("[accepted] By a person (money.py) (gone.py) STALE: gone.py is gone");
+    env.ok("recall person").has("[accepted, decision] By a person (money.py) (gone.py) STALE: gone.py is gone");
     assert!(files_holding(&env.home(), "Zq9").is_empty());
 }

@@ -95,3 +95,14 @@ fn a_revision_changes_nothing_until_it_is_accepted_and_history_is_kept() {
     assert_eq!(texts(&history), ["Prices are rounded to cents", "Prices are cut to cents"]);
     assert_eq!(column(&history["events"], "decision"), ["null", "accept", "null", "accept", "retire"]);
 }
+
+#[test]
+fn a_key_does_not_accept_words_that_were_not_on_the_screen() {
+    let env = repo();
+    let id = env.capture("Shown");
+    let mut review = Terminal::run(&mut env.command("review"));
+    review.shows(&["Shown"]);
+    env.ok(&format!("review --edit {id}=Swapped"));
+    review.press("a").shows(&["Swapped", "changed while it was on the screen"]);
+    env.ok("recall").has("[unreviewed] Swapped");
+}

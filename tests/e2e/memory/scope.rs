@@ -137,6 +137,9 @@ fn a_rebase_stays_on_its_branch_and_a_detached_head_has_its_own() {
         assert_eq!(env.recalled(""), NOTHING);
     }
     env.ok("review --list").has("on (detached at ");
+    env.git("checkout --detach main~1");
+    env.git("switch -c kept");
+    assert_eq!(env.recalled(""), ["Detached"]);
 }
 
 #[test]
@@ -155,4 +158,23 @@ fn candidates_of_a_finished_branch_stay_in_review() {
     let listed = env.run_in("..", "review --list --json").json();
     assert_eq!(column(&listed["conclusions"], "branch_state"), ["merged", "merged_and_deleted", "deleted", "null"]);
     assert_eq!(env.recalled(""), NOTHING);
+}
+
+#[test]
+fn a_project_parts_from_its_starter_kit_with_its_origin() {
+    let env = repo();
+    env.git("remote add origin https://example.test/starter");
+    env.accepted("Private");
+    env.git("clone . ../next");
+    env.git("-C ../next remote set-url origin https://example.test/starter");
+    env.git("remote set-url origin https://example.test/shop");
+    assert_eq!(env.recalled_in("../next"), NOTHING);
+
+    env.ok("export ../shop.zip --repo");
+    let other = Env::new();
+    other.git(&format!("clone {} .", env.project.display()));
+    other.git("remote set-url origin https://example.test/blog");
+    other.ok("enable");
+    other.ok(&format!("import {}/shop.zip", env.root.display()));
+    assert_eq!(other.recalled(""), NOTHING);
 }

@@ -48,7 +48,8 @@ fn names_paths_and_unspaced_scripts_are_found_and_no_query_is_an_error() {
         assert_eq!(env.recalled(query), ["parseHttpHeader keeps duplicates"]);
     }
     assert_eq!(env.recalled("缓存失效"), ["用户缓存在登录后失效"]);
-    for query in ["'\"unclosed'", "'a AND (b OR'", "'*'", "'text:x^2~'", "'\\'", "-- --flag", &"x".repeat(100_000)] {
+    for query in ["'\"unclosed'", "'a AND (b OR'", "'*'", "'text:x^2~'", "'\\'", "'--force flag'", &"x".repeat(100_000)]
+    {
         assert_eq!(env.recalled(query), NOTHING);
     }
 }

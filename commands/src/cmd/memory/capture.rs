@@ -25,7 +25,7 @@ const MAX_JSONL_BYTES: u64 = 64 << 20;
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// One claim that makes sense by itself
-    #[arg(required_unless_present = "jsonl")]
+    #[arg(required_unless_present = "jsonl", allow_hyphen_values = true)]
     text: Option<String>,
     /// Code that it rests on; repeatable
     #[arg(long = "file", value_name = "PATH[:LINES]")]
@@ -55,6 +55,12 @@ pub struct Claim {
 impl Claim {
     /// Checks it, masks its secrets and fingerprints its files.
     pub fn ground(self, cx: &Context, checkout: &Checkout, repo: &str) -> Result<Captured> {
+        if self.text.starts_with('-') && !self.text.contains(char::is_whitespace) {
+            return Err(Error::refused(
+                "a flag that is not known stands where the conclusion should",
+                "run the command with --help",
+            ));
+        }
         let files = self.files.unwrap_or_default();
         if files.len() > MAX_FILES {
             let message = format!("the conclusion cites {} files, and the limit is {MAX_FILES}", files.len());
@@ -82,6 +88,9 @@ pub fn tell(desk: &Desk, id: &ConclusionId, outcome: Outcome, branch: &str, news
         Outcome::Captured => news,
         Outcome::Merged => format!("merged into {id}, which says the same and waits for review"),
         Outcome::AlreadyAccepted => format!("already accepted, as {id}"),
+        Outcome::Reworded => {
+            format!("not captured: a review reworded this, as {id}: {}", one_line(&conclusion.now.text))
+        }
         Outcome::Rejected => format!("not captured: this was rejected in review, as {id}"),
     };
     let (state, seq) = (conclusion.now.state, conclusion.events[0].seq);
@@ -141,6 +150,7 @@ impl Command for Args {
             let others = [
                 (Outcome::Merged, "merged"),
                 (Outcome::AlreadyAccepted, "already accepted"),
+                (Outcome::Reworded, "reworded before"),
                 (Outcome::Rejected, "rejected before"),
             ];
             let others: String = others

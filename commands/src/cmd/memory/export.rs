@@ -16,7 +16,7 @@ use crate::memory::{self, archives};
 pub struct Args {
     /// A new file, or a folder to put one in [default: reverie-export-<time>.zip]
     file: Option<PathBuf>,
-    /// Only this repo's conclusions, and none of this machine's paths: for a teammate
+    /// Only this repo's conclusions, with rejected ones and earlier wordings but none of this machine's paths: for a teammate
     #[arg(long)]
     repo: bool,
 }

@@ -1,7 +1,7 @@
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use reverie_core::Result;
-use reverie_core::memory::Forgotten;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -20,22 +20,33 @@ impl Command for Args {
     type Reply = Done;
 
     async fn run(self, cx: &Context) -> Result<Done> {
-        let (ids, known) = memory::turn(cx, |desk| {
-            let conclusions = desk.memory.forgotten_with(desk.memory.find(&self.id)?);
-            let ids: Vec<_> = conclusions.iter().map(|at| desk.memory.conclusions[*at].id.clone()).collect();
-            desk.erase(cx, &conclusions, Forgotten { conclusions: ids.clone() }.into())?;
-            Ok((ids, desk.memory.archives.iter().map(PathBuf::from).collect()))
-        })?;
-        let holders = tokio::task::block_in_place(|| archives::holding(&ids, known, &cx.daemon.home));
-        let still: String = holders.iter().map(|path| format!("\nstill in {}", path.display())).collect();
-        let closing = if holders.is_empty() {
-            "; no backup or known export holds it"
-        } else {
-            "; delete these files to be rid of it:"
-        };
-        Ok(Done::new(
-            format!("forgot {}{closing}{still}", ids.join(", ")),
-            json!({ "forgotten": ids, "backups": holders }),
-        ))
+        memory::turn(cx, |desk| {
+            let (memory, found) = (&desk.memory, desk.memory.find(&self.id));
+            let erased = found.as_ref().map(|at| memory.forgotten_with(*at)).unwrap_or_default();
+            let mut forgotten = memory.forget(&erased);
+            // After a reset only the backups have it, and it must not come back with them.
+            forgotten.conclusions.extend(found.is_err().then(|| self.id.trim().to_lowercase()));
+            let (ids, texts) =
+                (forgotten.conclusions.clone(), erased.iter().map(|at| memory.conclusions[*at].now.text.clone()));
+            let known = memory.archives.iter().map(PathBuf::from).collect();
+            let holders = archives::holding(&ids, &texts.collect::<Vec<_>>(), known, &cx.daemon.home);
+            if holders.is_empty() {
+                found?;
+            }
+            let twins: BTreeSet<_> =
+                memory.sharing_words_with(&erased).map(|at| memory.conclusions[at].id.clone()).collect();
+            desk.erase(cx, &erased, forgotten.into())?;
+
+            let still =
+                holders.iter().map(|path| format!("\nstill in {}; delete that to be rid of it", path.display()));
+            let rest: String =
+                still.chain(twins.iter().map(|id| format!("\n{id} has the same words, and was kept"))).collect();
+            let text = format!(
+                "forgot {}{}",
+                ids.join(", "),
+                if rest.is_empty() { "; no backup or known export holds it" } else { &rest }
+            );
+            Ok(Done::new(text, json!({ "forgotten": ids, "backups": holders, "same_words": twins })))
+        })
     }
 }

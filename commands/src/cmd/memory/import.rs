@@ -1,8 +1,8 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use reverie_core::Result;
 use reverie_core::event::Entry;
-use reverie_core::memory::{Imported, Repo, Tally};
+use reverie_core::memory::{Imported, Repo, Tally, Witness};
 use reverie_core::text::counted;
 use serde::{Deserialize, Serialize};
 
@@ -27,14 +27,21 @@ impl Command for Args {
 
     async fn run(self, cx: &Context) -> Result<Done> {
         let path = files::absolute(&cx.caller.cwd, &self.file);
-        let archive = tokio::task::block_in_place(|| archives::read(&path, &cx.daemon.home))?;
+        let mut archive = tokio::task::block_in_place(|| archives::read(&path, &cx.daemon.home))?;
+        // The Python edition may name a worktree, where a repo is known here by the git folder that its worktrees share.
+        for site in
+            archive.repos.iter_mut().flat_map(|repo| &mut repo.sites).filter(|site| Path::new(&site.git_dir).is_file())
+        {
+            site.git_dir = Checkout::around(Path::new(&site.git_dir))
+                .map_or(site.git_dir.clone(), |tree| tree.site().git_dir.clone());
+        }
         let tally = memory::turn(cx, |desk| {
             desk.settle_all(cx)?;
             let here = desk.place(cx)?.and_then(|place| place.repo);
-            let has_history = |ours: &Repo, theirs: &Repo| {
-                Checkout::all_at(&ours.sites).iter().any(|checkout| theirs.has_history_in(checkout))
+            let is_clone = |ours: &Repo, theirs: &Repo| {
+                Checkout::all_at(&ours.sites).iter().any(|checkout| theirs.may_be_cloned_as(checkout))
             };
-            let (mut entries, tally) = desk.memory.merge(archive, here, has_history, now_ms());
+            let (mut entries, tally) = desk.memory.merge(archive, here, is_clone, now_ms());
             let path = path.display().to_string();
             if !entries.is_empty() || !desk.memory.archives.contains(&path) {
                 entries.push(Entry { id: fastrand::u128(..), time_ms: now_ms(), event: Imported { path }.into() });
@@ -43,9 +50,10 @@ impl Command for Args {
             Ok(tally)
         })?;
         meaning::fill_in_background(cx, tally.added);
-        let Tally { added, candidates, updated, unchanged, conflicts, forgotten } = tally;
+        let Tally { added, candidates, global, updated, unchanged, conflicts, forgotten } = tally;
         let others = [
             (candidates, "of them to review"),
+            (global, "served in every repo"),
             (updated, "updated"),
             (unchanged, "here already"),
             (conflicts, "back in review, as the decisions conflict"),

@@ -23,7 +23,10 @@ const MAX_QUERY_CHARS: usize = 4000;
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// A question, or any words, names or paths; it has no syntax [default: list them, newest first]
-    query: Vec<String>,
+    #[arg(allow_hyphen_values = true)]
+    query: Option<String>,
+    #[arg(hide = true)]
+    more_words: Vec<String>,
     /// The most to print [default: 10 for a search; 50 for a list, or all with --json]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
@@ -59,7 +62,8 @@ impl Command for Args {
     type Reply = Recalled;
 
     async fn run(self, cx: &Context) -> Result<Recalled> {
-        let query = clip(self.query.join(" ").trim(), MAX_QUERY_CHARS);
+        let query =
+            clip(format!("{} {}", self.query.unwrap_or_default(), self.more_words.join(" ")).trim(), MAX_QUERY_CHARS);
         match &self.history {
             Some(id) => memory::turn(cx, |desk| history(cx, desk, id)),
             None if query.is_empty() => memory::turn(cx, |desk| {

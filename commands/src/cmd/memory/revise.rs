@@ -14,6 +14,7 @@ pub struct Args {
     /// The conclusion to replace
     id: String,
     /// The claim as it should now read
+    #[arg(allow_hyphen_values = true)]
     text: String,
     /// The code that shows it; repeatable
     #[arg(long = "file", value_name = "PATH[:LINES]", required = true)]

@@ -59,20 +59,19 @@ fn boxed(title: &str, line: Line<'static>) -> Paragraph<'static> {
 
 impl Screen {
     pub fn draw(&mut self, frame: &mut Frame) {
-        let [top, body, said, keys] = Layout::vertical([
-            Constraint::Length(1),
-            Constraint::Fill(1),
-            Constraint::Length(1),
-            Constraint::Length(1),
-        ])
-        .areas(frame.area());
-        frame.render_widget(plain(&one_line(&self.message)).italic(), said);
-        let legend = KEYS.iter().flat_map(|(key, meaning)| [key.bold(), format!(" {meaning}  ").dim()]);
-        frame.render_widget(Line::from_iter(legend), keys);
+        let legend = KEYS.iter().flat_map(|(key, meaning)| [key.bold(), format!("\u{a0}{meaning}  ").dim()]);
+        let [message, legend] = [plain(&one_line(&self.message)).italic().into(), Line::from_iter(legend)]
+            .map(|line| Paragraph::new(line).wrap(Wrap { trim: true }));
+        let height = |text: &Paragraph| Constraint::Length(text.line_count(frame.area().width).max(1) as u16);
+        let [top, body, said, keys] =
+            Layout::vertical([Constraint::Length(1), Constraint::Fill(1), height(&message), height(&legend)])
+                .areas(frame.area());
+        frame.render_widget(message, said);
+        frame.render_widget(legend, keys);
         let Some(card) = &self.card else {
             return frame.render_widget("That was the last. Press q to leave, or u to undo.".bold(), top);
         };
-        let heading = format!("  {}  {}", card.origin(), card.kind.as_deref().unwrap_or_default());
+        let heading = format!("  {}", card.origin());
         frame.render_widget(
             Line::from(vec![format!("{} of {}", self.position + 1, self.total).bold(), plain(&heading)]),
             top,

@@ -49,6 +49,9 @@ pub struct Args {
     /// Only the ids are wanted.
     #[arg(skip)]
     is_bare: bool,
+    /// The `version` of the card that the person is looking at.
+    #[arg(skip)]
+    shown: Option<usize>,
 }
 
 fn parse_decision(text: &str) -> Result<(String, Decision), String> {
@@ -129,6 +132,12 @@ impl Args {
                 Some(same) if same == decision => continue,
                 Some(_) => return Err(Error::refused(format!("{id} is given two different decisions"), "give it one")),
                 None => {}
+            }
+            if self.shown.is_some_and(|shown| shown != desk.memory.conclusions[at].events.len()) {
+                return Err(Error::refused(
+                    format!("{id} changed while it was on the screen; read it again"),
+                    format!("reverie review {id}"),
+                ));
             }
             let reviewed = desk.memory.conclusions[at].decide(*decision, channel)?;
             made.push((at, decision.to_string(), reviewed.is_some()));

@@ -104,7 +104,10 @@ impl Sitting {
                 }
             };
             match done {
-                Err(refusal) if refusal.kind == ErrorKind::Refused => self.screen.message = refusal.message,
+                Err(refusal) if refusal.kind == ErrorKind::Refused => {
+                    self.screen.message = refusal.message;
+                    self.show(self.screen.position)?;
+                }
                 done => done?,
             }
         }
@@ -133,8 +136,11 @@ impl Sitting {
     }
 
     fn decide(&mut self, decision: Decision) -> Result<()> {
-        let Some(Card { id, .. }) = &self.screen.card else { return Ok(()) };
-        self.record(Args { decide: vec![(id.clone(), decision)], ..Args::default() }, Some(decision))
+        let Some(Card { id, version, .. }) = &self.screen.card else { return Ok(()) };
+        self.record(
+            Args { decide: vec![(id.clone(), decision)], shown: Some(*version), ..Args::default() },
+            Some(decision),
+        )
     }
 
     fn edit(&mut self, terminal: &mut DefaultTerminal) -> Result<()> {
