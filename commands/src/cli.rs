@@ -5,7 +5,7 @@ use reverie_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::client::{Client, print};
-use crate::cmd::{admin, log, memory, page, plan, run};
+use crate::cmd::{admin, checkpoint, log, memory, page, plan, run, runs};
 use crate::command::Command;
 use crate::daemon::Context;
 use crate::protocol::{Caller, Output};
@@ -58,6 +58,7 @@ macro_rules! requests {
 
 requests! {
     Test(run::test::Args),
+    Replay(run::replay::Args),
     Start(run::start::Args),
     Status(admin::status::Args),
     Stop(run::stop::Args),
@@ -104,7 +105,13 @@ requests! {
     Progress(plan::progress::Args),
     History(run::history::Args),
     Events(run::events::Args),
-    Runs(run::runs::Args),
+    Runs(runs::Args),
+    Walkthrough(runs::walkthrough::Args),
+    Checkpoint(checkpoint::raise::Args),
+    Checkpoints(checkpoint::list::Args),
+    Resolve(checkpoint::resolve::Args),
+    #[command(skip)]
+    Begin(checkpoint::exec::Begin),
     Enable(memory::enable::Args),
     Disable(memory::disable::Args),
     Repos(memory::repos::Args),
@@ -130,6 +137,7 @@ requests! {
 enum Local {
     #[command(subcommand)]
     Model(memory::model::Command),
+    Exec(checkpoint::exec::Args),
     Demo(run::demo::Args),
     Init(admin::init::Args),
     #[command(subcommand)]
@@ -146,6 +154,7 @@ impl Local {
     fn run(self, client: &Client) -> Result<Output> {
         match self {
             Self::Model(command) => command.run(client),
+            Self::Exec(args) => args.run(client),
             Self::Demo(args) => args.run(client),
             Self::Init(args) => args.run(client),
             Self::Log(command) => command.run(client),

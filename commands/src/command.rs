@@ -65,3 +65,38 @@ impl fmt::Display for Done {
         f.write_str(&self.text)
     }
 }
+
+/// For a command whose flags choose between two replies.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Either<A, B> {
+    One(A),
+    Other(B),
+}
+
+impl<A: Reply, B: Reply> Reply for Either<A, B> {
+    fn exit_code(&self) -> u8 {
+        match self {
+            Self::One(reply) => reply.exit_code(),
+            Self::Other(reply) => reply.exit_code(),
+        }
+    }
+}
+
+impl<A: Texts, B: Texts> Texts for Either<A, B> {
+    fn each_text(&mut self, visit: &mut dyn FnMut(&mut String)) {
+        match self {
+            Self::One(reply) => reply.each_text(visit),
+            Self::Other(reply) => reply.each_text(visit),
+        }
+    }
+}
+
+impl<A: fmt::Display, B: fmt::Display> fmt::Display for Either<A, B> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::One(reply) => reply.fmt(f),
+            Self::Other(reply) => reply.fmt(f),
+        }
+    }
+}

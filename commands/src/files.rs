@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use reverie_core::{Error, Result};
@@ -46,6 +47,30 @@ fn read_bytes_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<Vec
 pub fn read_text_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<String> {
     let text = io::read_to_string(&read_bytes_from(source, name, max_bytes)?[..]).map_err(cannot("read", name))?;
     Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+/// The whole path of a file that can be read.
+pub fn readable(from: &Path, file: &Path) -> Result<String> {
+    let path = absolute(from, file);
+    File::open(&path)
+        .and_then(|mut file| file.read(&mut [0]))
+        .map(|_| path.display().to_string())
+        .map_err(cannot("read", file))
+}
+
+/// Replaces a file of the project whole. It keeps its permissions, and a link to it stays a link.
+pub fn replace(path: &Path, text: &str) -> Result<()> {
+    let write = || {
+        let path = path.canonicalize().unwrap_or(path.to_owned());
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder)?;
+        let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
+        path.metadata().map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
+        file.write_all(text.as_bytes())?;
+        file.persist(&path)?;
+        Ok(())
+    };
+    write().map_err(cannot("write", path))
 }
 
 /// A file, or standard input for `-`.

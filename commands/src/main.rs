@@ -11,8 +11,11 @@ mod memory;
 mod project;
 mod protocol;
 mod repo;
+mod runner;
 mod session;
 mod settings;
+mod shelf;
+mod shell;
 
 fn main() -> std::process::ExitCode {
     cli::run().into()

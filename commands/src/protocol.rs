@@ -45,6 +45,8 @@ impl Caller {
 pub enum Frame {
     /// Output that cannot wait for the end.
     Part(String),
+    /// What is going on now, for a terminal to show until the next.
+    Progress(String),
     Done(Output),
     Failed(Error),
 }

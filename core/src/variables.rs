@@ -1,6 +1,6 @@
 //! `${NAME}` in specs and in the log. `$${` stands for a literal `${`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -9,6 +9,9 @@ use crate::text::Texts;
 
 static REFERENCE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"\$\$\{|\$\{([A-Za-z_][A-Za-z0-9_]*)\}").expect("a valid pattern"));
+
+/// Fresh on each run.
+pub const UNIQUE: &str = "UNIQUE";
 
 #[derive(Clone, Debug, Default)]
 pub struct Variables(pub BTreeMap<String, String>);
@@ -28,6 +31,49 @@ impl Variables {
         });
         expanded
     }
+}
+
+impl Variables {
+    /// The template for text from a page: each of these variables stands where its value does, as a whole word.
+    pub fn contract<T: Texts>(&self, value: T, is_wanted: impl Fn(&str, &str) -> bool) -> T {
+        let wanted = self.0.iter().filter(|(name, value)| is_wanted(name, value));
+        let swaps: Vec<_> = wanted.map(|(name, value)| (literal(value.clone()), reference(name))).collect();
+        let mut template = literal(value);
+        if !swaps.is_empty() {
+            template.each_text(&mut |text| *text = swap_words(text, &swaps, true));
+        }
+        template
+    }
+}
+
+/// Replaces each old text by its new one where it stands as whole words, all at once. References to variables are left alone.
+pub fn swap_words(template: &str, swaps: &[(String, String)], in_any_case: bool) -> String {
+    let references: Vec<_> = REFERENCE.find_iter(template).map(|found| found.range()).collect();
+    let (mut swapped, mut at) = (String::new(), 0);
+    while let Some(next) = template[at..].chars().next() {
+        let stands_here = |(old, _): &&(String, String)| {
+            let Some(found) = template.get(at..at + old.len()).filter(|_| !old.is_empty()) else { return false };
+            let joins = |edge: Option<char>, beyond: Option<char>| {
+                edge.into_iter().chain(beyond).filter(char::is_ascii_alphanumeric).count() == 2
+            };
+            (found == old || (in_any_case && found.eq_ignore_ascii_case(old)))
+                && !joins(old.chars().next(), template[..at].chars().next_back())
+                && !joins(old.chars().next_back(), template[at + old.len()..].chars().next())
+        };
+        let kept = references.iter().find(|range| range.start == at).map(|range| range.len());
+        let swap = swaps.iter().filter(|_| kept.is_none()).filter(stands_here).max_by_key(|(old, _)| old.len());
+        let len = swap.map_or(kept.unwrap_or(next.len_utf8()), |(old, _)| old.len());
+        swapped += swap.map_or(&template[at..at + len], |(_, new)| new);
+        at += len;
+    }
+    swapped
+}
+
+/// The names of the variables in any text of a template.
+pub fn names_within(template: &(impl Texts + Clone)) -> BTreeSet<String> {
+    let mut names = BTreeSet::new();
+    template.clone().each_text(&mut |text| names.extend(names_in(text).map(str::to_owned)));
+    names
 }
 
 /// The template that expands to exactly this value.

@@ -15,9 +15,9 @@ pub fn encode(event: &Event, stream: &str, time_ms: i64) -> Draft {
 
 pub fn decode(record: Record) -> Result<Recorded> {
     let Record { seq, id, time_ms, stream, kind, version, payload } = record;
-    let gap = |why: &str| Gap { why: why.to_owned() }.into();
+    let gap = |why: &str| Gap { why: why.to_owned(), was: None }.into();
     let event = match (kind.as_str(), payload) {
-        (_, None) => gap("erased"),
+        (kind, None) => Gap { why: "erased".to_owned(), was: Some(kind.to_owned()) }.into(),
         (ERASE_KIND, _) => gap("earlier events were erased"),
         (LOST_KIND, _) => gap("lost to damage"),
         (kind, Some(payload)) => {

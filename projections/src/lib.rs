@@ -2,18 +2,23 @@
 
 pub mod archive;
 mod codec;
+pub mod diff;
+mod hidden;
+pub mod playwright;
 pub mod run_folder;
 mod runs;
 pub mod search;
 mod streams;
 mod table;
+pub mod trail;
 mod views;
+pub mod walkthrough;
 
 #[cfg(test)]
 mod tests;
 
 pub use codec::{EventLine, decode, encode};
-pub use runs::{Run, RunDetail, Session};
+pub use runs::{Run, RunDetail, Session, runs_of};
 pub use views::Views;
 
 #[derive(Debug, thiserror::Error)]

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::{EventLine, Result, Run, Session, Views, decode};
 
-const TRAIL: &str = "trail.jsonl";
+pub const TRAIL: &str = "trail.jsonl";
 
 pub fn root(project: &Path) -> PathBuf {
     project.join(".reverie/runs")
@@ -46,8 +46,10 @@ impl RunFolder<'_> {
     /// Adds the session's newest events.
     pub fn extend(&self, events: &[Recorded]) -> Result<()> {
         match File::options().append(true).open(self.session.folder().join(TRAIL)) {
-            Ok(mut trail) => trail.write_all(&self.lines_and_frames(events)?)?,
-            Err(_) => return self.rewrite(),
+            Ok(mut trail) if !matches!(events[0].event, Event::Started(_)) => {
+                trail.write_all(&self.lines_and_frames(events)?)?
+            }
+            _ => return self.rewrite(),
         }
         let is_news =
             |each: &Recorded| matches!(each.event, Event::PlanLoaded(_) | Event::Marked(_) | Event::Stopped(_));
@@ -77,7 +79,7 @@ impl RunFolder<'_> {
             if let Event::FrameTaken(frame) = &recorded.event
                 && let Ok(jpeg) = self.blobs.get(&frame.blob)
             {
-                fs::write(self.session.folder().join(format!("frames/{:06}.jpg", frame.after)), jpeg)?;
+                fs::write(self.session.folder().join(frame.file(recorded.seq)), jpeg)?;
             }
         }
         Ok(lines)

@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
+use reverie_core::checkpoint::Checkpoint;
 use reverie_core::event::{Event, Recorded, Started, StopReason};
 use reverie_core::plan::{Plan, Verdict};
 use reverie_core::run::run_id;
@@ -16,7 +17,6 @@ use crate::{Result, Views, streams};
 pub struct Session {
     pub stream: String,
     pub started: Started,
-    pub actions: usize,
     /// The index of its newest run.
     pub run: usize,
     has_plan: bool,
@@ -46,6 +46,7 @@ pub struct RunDetail {
     pub seqs: RangeInclusive<u64>,
     pub plan: Option<Plan>,
     pub notes: Vec<String>,
+    pub checkpoints: Vec<Checkpoint>,
     /// Whether every check passed, once there has been one. It is the verdict of a run with no plan.
     checks_passed: Option<bool>,
 }
@@ -55,15 +56,22 @@ impl Session {
         crate::run_folder::root(Path::new(&self.started.project)).join(&self.started.folder)
     }
 
-    fn run_key(&self, table: &str) -> String {
-        key(&[table, &self.started.project, &self.started.folder, &ordinal(self.run)])
+    fn newest_key(&self) -> String {
+        run_key("detail", &self.started.project, &run_id(&self.started.folder, self.run))
     }
 
     fn time(&self, event: &Recorded) -> String {
         timestamp(event.time_ms, self.started.utc_offset_seconds)
     }
 
-    fn open_run(&self, table: &mut Table, event: &Recorded) {
+    fn begin(event: &Recorded, started: &Started) -> (Self, RunDetail) {
+        let session =
+            Self { stream: event.stream.clone(), started: started.clone(), run: 0, has_plan: false, events: 0 };
+        let first = session.open_run(event);
+        (session, first)
+    }
+
+    fn open_run(&self, event: &Recorded) -> RunDetail {
         let run = Run {
             id: run_id(&self.started.folder, self.run),
             result: Verdict::Running,
@@ -76,90 +84,122 @@ impl Session {
             steps_done: 0,
             steps_total: 0,
         };
-        table.put(key(&["last", &self.started.project]), &run.id);
         let (stream, seqs) = (self.stream.clone(), event.seq..=u64::MAX);
-        self.put_run(table, RunDetail { run, stream, seqs, plan: None, notes: Vec::new(), checks_passed: None });
+        RunDetail { run, stream, seqs, plan: None, notes: Vec::new(), checkpoints: Vec::new(), checks_passed: None }
     }
 
-    fn change_run(&self, table: &mut Table, change: impl FnOnce(&mut RunDetail)) -> Result<()> {
-        if let Some(mut detail) = table.get(&self.run_key("detail"))? {
-            change(&mut detail);
-            self.put_run(table, detail);
+    /// Changes the session's newest run. If the event begins another, that takes its place and it is returned.
+    fn fold(&mut self, detail: &mut RunDetail, event: &Recorded) -> Option<RunDetail> {
+        // A deleted run keeps its number, so that the later ones keep theirs.
+        let is_plan = matches!(&event.event, Event::Gap(gap) if gap.was.as_deref() == Some("plan"))
+            || matches!(event.event, Event::PlanLoaded(_));
+        // What came before a session's first plan is that run's set-up, not a run of its own.
+        let earlier = (is_plan && std::mem::replace(&mut self.has_plan, true)).then(|| {
+            detail.close(self.time(event), false);
+            detail.seqs = *detail.seqs.start()..=event.seq - 1;
+            self.run += 1;
+            std::mem::replace(detail, self.open_run(event))
+        });
+        let checkpoint =
+            |detail: &RunDetail, id: &str| detail.checkpoints.iter().position(|checkpoint| checkpoint.id == id);
+        match &event.event {
+            Event::PlanLoaded(loaded) => {
+                detail.plan = Some(Plan::new(loaded));
+                detail.notes.extend(loaded.notes.iter().cloned());
+            }
+            Event::Marked(marked) => detail.plan.iter_mut().for_each(|plan| plan.fold(marked)),
+            Event::Noted(noted) => detail.notes.push(noted.text.clone()),
+            Event::Checked(checked) => {
+                detail.checks_passed = Some(checked.passed && detail.checks_passed != Some(false))
+            }
+            Event::Raised(raised) => detail.checkpoints.push(Checkpoint::new(raised, self.time(event))),
+            Event::Begun(begun) => {
+                checkpoint(detail, &begun.checkpoint).into_iter().for_each(|at| detail.checkpoints[at].begun = true)
+            }
+            Event::Resolved(resolved) => {
+                if let Some(at) = checkpoint(detail, &resolved.checkpoint) {
+                    (detail.checkpoints[at].status, detail.checkpoints[at].result) =
+                        (resolved.status, Some((**resolved).clone()));
+                }
+            }
+            Event::Stopped(stopped) => detail.close(self.time(event), stopped.reason != StopReason::Requested),
+            _ => {}
         }
-        Ok(())
-    }
-
-    fn put_run(&self, table: &mut Table, mut detail: RunDetail) {
-        if let Some(plan) = &detail.plan {
-            let Plan { title, spec_id, source, result, steps } = plan.clone();
-            let (steps_done, steps_total) = (plan.steps_done(), steps.len());
-            detail.run = Run { title, spec_id, source, result, steps_done, steps_total, ..detail.run };
-        }
-        table.put(self.run_key("run"), &detail.run);
-        table.put(self.run_key("detail"), &detail);
+        detail.sum_up();
+        earlier
     }
 }
 
 impl RunDetail {
     fn close(&mut self, time: String, crashed: bool) {
         self.run.ended = Some(time);
-        self.plan.iter_mut().for_each(Plan::close);
         self.run.result = match self.checks_passed {
             _ if crashed => Verdict::Incomplete,
             Some(true) => Verdict::Pass,
             Some(false) => Verdict::Fail,
             None => Verdict::Done,
         };
+        self.sum_up();
     }
+
+    fn sum_up(&mut self) {
+        let (Some(plan), run) = (&mut self.plan, &mut self.run) else { return };
+        // A checkpoint may be resolved after its session has ended.
+        if run.ended.is_some() {
+            plan.close();
+        }
+        (run.title, run.spec_id, run.source) = (plan.title.clone(), plan.spec_id.clone(), plan.source.clone());
+        (run.result, run.steps_done, run.steps_total) = (plan.result, plan.steps_done(), plan.steps.len());
+    }
+
+    fn put(&self, table: &mut Table, project: &str) {
+        table.put(run_key("run", project, &self.run.id), &self.run);
+        table.put(run_key("detail", project, &self.run.id), self);
+    }
+}
+
+fn run_key(table: &str, project: &str, id: &str) -> String {
+    let (folder, index) = id.rsplit_once('~').unwrap_or((id, ""));
+    key(&[table, project, folder, &ordinal(index.parse().unwrap_or(usize::MAX))])
+}
+
+/// The runs of one session's events, without the views. The first event must be its start.
+pub fn runs_of(events: &[Recorded]) -> Vec<RunDetail> {
+    let Some(first @ Recorded { event: Event::Started(started), .. }) = events.first() else { return vec![] };
+    let (mut session, mut newest) = Session::begin(first, started);
+    let mut runs: Vec<_> = events.iter().filter_map(|event| session.fold(&mut newest, event)).collect();
+    runs.push(newest);
+    runs
 }
 
 pub(crate) fn fold(table: &mut Table, event: &Recorded) -> Result<()> {
     let (session_key, open_key) = (key(&["session", &event.stream]), key(&["open", &event.stream]));
-    let mut session = if let Event::Started(started) = &event.event {
-        let (stream, started) = (event.stream.clone(), (**started).clone());
-        Session { stream, started, actions: 0, run: 0, has_plan: false, events: 0 }
-    } else if let Some(session) = table.get(&session_key)? {
-        session
-    } else {
-        return Ok(());
+    let (mut session, first) = match (&event.event, table.get::<Session>(&session_key)?) {
+        (Event::Started(started), _) => {
+            let (session, first) = Session::begin(event, started);
+            (session, Some(first))
+        }
+        (_, Some(session)) => (session, None),
+        (_, None) => return Ok(()),
     };
+    let project = session.started.project.clone();
     match &event.event {
-        Event::Started(_) => {
-            table.put(open_key, &event.stream);
-            session.open_run(table, event);
-        }
-        Event::PlanLoaded(loaded) => {
-            // What came before a session's first plan is that run's set-up, not a run of its own.
-            if std::mem::replace(&mut session.has_plan, true) {
-                session.change_run(table, |detail| {
-                    detail.close(session.time(event), false);
-                    detail.seqs = *detail.seqs.start()..=event.seq - 1;
-                })?;
-                session.run += 1;
-                session.open_run(table, event);
-            }
-            session.change_run(table, |detail| {
-                detail.plan = Some(Plan::new(loaded));
-                detail.notes.extend(loaded.notes.iter().cloned());
-            })?;
-        }
-        Event::Marked(marked) => {
-            session.change_run(table, |detail| detail.plan.iter_mut().for_each(|plan| plan.fold(marked)))?
-        }
-        Event::Noted(noted) => {
-            table.update(session.run_key("detail"), |detail: &mut RunDetail| detail.notes.push(noted.text.clone()))?
-        }
-        Event::Checked(checked) if !session.has_plan => session.change_run(table, |detail| {
-            detail.checks_passed = Some(checked.passed && detail.checks_passed != Some(false));
-        })?,
-        Event::Acted(_) => session.actions += 1,
-        Event::Stopped(stopped) => {
-            table.remove(open_key);
-            session.change_run(table, |detail| {
-                detail.close(session.time(event), stopped.reason != StopReason::Requested)
-            })?;
+        Event::Started(_) => table.put(open_key, &event.stream),
+        Event::Stopped(_) => table.remove(open_key),
+        Event::Deleted(deleted) => {
+            ["run", "detail"].into_iter().for_each(|name| table.remove(run_key(name, &project, &deleted.run)))
         }
         _ => {}
+    }
+    // Most events change no run, and are not worth reading one for.
+    if !matches!(event.event, Event::Acted(_) | Event::FrameTaken(_) | Event::Legacy(_) | Event::Deleted(_))
+        && let Some(mut detail) = first.map_or_else(|| table.get(&session.newest_key()), |first| Ok(Some(first)))?
+    {
+        session.fold(&mut detail, event).into_iter().for_each(|earlier| earlier.put(table, &project));
+        detail.put(table, &project);
+        if *detail.seqs.start() == event.seq && session.started.imported.is_none() {
+            table.put(key(&["last", &project]), &detail.run.id);
+        }
     }
     streams::add(table, &event.stream, session.events, event.seq)?;
     session.events += 1;
@@ -182,7 +222,7 @@ impl Views {
     }
 
     pub fn newest_run_of(&self, session: &Session) -> Result<Option<RunDetail>> {
-        self.table.get(&session.run_key("detail"))
+        self.table.get(&session.newest_key())
     }
 
     /// By folder name, then by index.
@@ -192,11 +232,17 @@ impl Views {
 
     /// Finds a run by its id, by the part before `~` (that session's newest run), or by `last`.
     pub fn run(&self, project: &str, name: &str) -> Result<Option<RunDetail>> {
-        let last = if name == "last" { self.table.get::<String>(&key(&["last", project]))? } else { None };
-        let name = last.as_deref().unwrap_or(name);
-        match name.rsplit_once('~').map(|(folder, index)| (folder, index.parse())) {
-            Some((folder, Ok(index))) => self.table.get(&key(&["detail", project, folder, &ordinal(index)])),
-            _ => self.table.scan(&key(&["detail", project, name])).next_back().transpose(),
+        if name != "last" {
+            return match name.contains('~') {
+                true => self.table.get(&run_key("detail", project, name)),
+                false => self.table.scan(&key(&["detail", project, name])).next_back().transpose(),
+            };
+        }
+        let by_id = |id: Option<String>| id.map_or(Ok(None), |id| self.run(project, &id));
+        match by_id(self.table.get(&key(&["last", project]))?)? {
+            // It has been deleted, or all of them were imported.
+            None => by_id(self.runs(project)?.into_iter().max_by(|a, b| a.started.cmp(&b.started)).map(|run| run.id)),
+            found => Ok(found),
         }
     }
 }

@@ -49,15 +49,6 @@ impl Table {
         self.pending.insert(key, None);
     }
 
-    /// Changes a row, if it exists. The event that would have made it may have been erased or lost.
-    pub fn update<T: Serialize + DeserializeOwned>(&mut self, key: String, change: impl FnOnce(&mut T)) -> Result<()> {
-        if let Some(mut row) = self.get(&key)? {
-            change(&mut row);
-            self.put(key, &row);
-        }
-        Ok(())
-    }
-
     pub fn store(&mut self) -> Result<()> {
         for (key, row) in self.pending.drain() {
             match row {

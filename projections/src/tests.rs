@@ -74,7 +74,7 @@ fn any_event() -> impl Strategy<Value = (String, Event)> {
         4 => (0..5usize, statuses).prop_map(|(step, status)| mark(step, status).into()),
         2 => any::<String>().prop_map(|text| Noted { text }.into()),
         1 => any::<bool>().prop_map(|passed| {
-            Checked { conditions: vec![], results: vec![], passed, by: Actor::Builtin, url: String::new() }.into()
+            Checked { conditions: vec![], results: vec![], passed, by: Actor::Builtin, url: String::new(), tab: None, timeout_ms: None }.into()
         }),
         1 => reasons.prop_map(|reason| Stopped { reason }.into()),
     ];

@@ -10,10 +10,10 @@ use reverie_store::Reader;
 use serde::{Deserialize, Serialize};
 
 use crate::table::Table;
-use crate::{Result, decode, runs, streams};
+use crate::{Result, decode, hidden, runs, streams};
 
 /// Raise this when a row changes shape or meaning. Old views are then rebuilt.
-const LAYOUT: u32 = 2;
+const LAYOUT: u32 = 3;
 const SEAL: &str = "sealed";
 const APPLIED: &str = "applied";
 const EVENTS_PER_BATCH: u64 = 4096;
@@ -89,6 +89,7 @@ impl Views {
         for event in events {
             if event.seq > self.applied.seq {
                 runs::fold(&mut self.table, event)?;
+                hidden::fold(&mut self.table, event);
                 streams::fold_memory(&mut self.table, event)?;
                 self.applied = Applied { seq: event.seq, id: event.id };
             }

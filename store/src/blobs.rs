@@ -27,6 +27,14 @@ impl Blobs {
         Ok(hash)
     }
 
+    /// One that is not there is no error.
+    pub fn remove(&self, hash: &str) -> Result<()> {
+        match blake3::Hash::from_hex(hash).map(|hash| fs::remove_file(self.folder.join(hash.to_string()))) {
+            Ok(Err(error)) if error.kind() != ErrorKind::NotFound => Err(error).at(&self.folder),
+            _ => Ok(()),
+        }
+    }
+
     pub fn get(&self, hash: &str) -> Result<Vec<u8>> {
         let invalid = |problem| io::Error::new(ErrorKind::InvalidData, problem);
         let hash = blake3::Hash::from_hex(hash).map_err(|_| invalid("not the name of a blob")).at(&self.folder)?;

@@ -121,6 +121,32 @@ function describe(scene, entry) {
   };
 }
 
+/** @type {WeakSet<Entry[]>} The walks whose entries know their company. */
+const accompanied = new WeakSet();
+
+/**
+ * What a recording needs to know of the controls around one.
+ * @param {Scene} scene
+ * @param {Entry} entry
+ */
+function companyOf({ entries }, entry) {
+  if (!accompanied.has(entries)) {
+    accompanied.add(entries);
+    /** @type {Map<string, Entry>[]} */
+    const [lastOfRole, firstOfName] = [new Map(), new Map()];
+    for (const each of entries.filter(({ role }) => !PASSIVE_ROLES.has(role))) {
+      const [before, name] = [lastOfRole.get(each.role), squash(each.name).replace(/\d+/g, "")];
+      each.beside = [before?.name ?? "", ""];
+      if (before?.beside) before.beside[1] = each.name;
+      lastOfRole.set(each.role, each);
+      const first = firstOfName.get(name);
+      if (first) first.namesakes = each.namesakes = true;
+      else firstOfName.set(name, each);
+    }
+  }
+  return { beside: entry.beside, hasNamesakes: entry.namesakes };
+}
+
 /**
  * An entry for any element, even one that the walk did not list.
  * @param {Scene} scene

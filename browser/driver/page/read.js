@@ -15,6 +15,8 @@
  */
 
 const MAX_SUSPECTS = 400;
+/** A reading that may have more controls than this is a search, and not for show. */
+const MAX_SHOWN = 1 << 20;
 const MAX_NEW_LINES = 40;
 const HAS_STATE = "[aria-expanded],[aria-selected],[aria-pressed],[aria-disabled]";
 
@@ -56,7 +58,8 @@ function read(query, mayAsk) {
     rows: query.rows ? countRows(scene, { start: 0, end: Infinity }, false) : 0,
     controls: controls.map(({ entry, order, rank }) => {
       describedContext.set(entry.element, contextOf(scene, entry));
-      return { ...describe(scene, entry), hidden: "hidden" in entry && entry.hidden, order, rank };
+      const company = query.limit > MAX_SHOWN ? companyOf(scene, entry) : {};
+      return { ...describe(scene, entry), ...company, hidden: "hidden" in entry && entry.hidden, order, rank };
     }),
     omitted: ranked.length - controls.length,
     removed: news?.removed ?? 0,
@@ -94,7 +97,7 @@ function readOne(number) {
   let scene = sceneOfSameMarkup();
   if (!scene.entries.some((entry) => entry.element === element)) scene = freshScene();
   const entry = entryFor(scene, element);
-  return { ...describe(scene, entry), hidden: entry.hidden };
+  return { ...describe(scene, entry), ...companyOf(scene, entry), hidden: entry.hidden };
 }
 
 /**

@@ -6,7 +6,7 @@
  * @typedef {{start: number, end: number}} Span
  * @typedef {Span & {role: string, name: string, element: Element, level: number, contentBefore: number}} Group
  * @typedef {Span & {element: Element, role: string, name: string, groups: Group[]} & Learnt} Entry
- * @typedef {{twins?: boolean, rank?: number, isStateless?: boolean}} Learnt Filled in after the walk, when needed.
+ * @typedef {{twins?: boolean, namesakes?: boolean, beside?: string[], rank?: number, isStateless?: boolean}} Learnt Filled in after the walk, when needed.
  * @typedef {object} Scene
  * @property {string[]} pieces Visible text in reading order, with the marks below between the pieces.
  * @property {Entry[]} entries

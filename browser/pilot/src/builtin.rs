@@ -2,23 +2,14 @@
 
 use std::time::Duration;
 
-use reverie_core::page::{Action, Control, Finding, Miss, Naming, Purpose, Query, Reading, Scope, ScopeKind, Target};
+use reverie_core::page::{Action, Control, Miss, Naming, Purpose, Query, Reading, Scope, ScopeKind, Target};
 use reverie_core::text::quoted;
 use reverie_core::{Error, ErrorKind};
 use tokio::time::{Instant, sleep};
 
-use crate::Page;
+use crate::common::{self, LOOK_AGAIN_AFTER};
 use crate::step::{self, Clause, Instruction};
-
-const LOOK_AGAIN_AFTER: Duration = Duration::from_millis(40);
-
-#[derive(Debug)]
-pub enum Halt {
-    /// The page is not as the step expects.
-    Failed { expected: String, seen: String },
-    /// The step does not say one thing clearly, so nothing more was done.
-    Unsure { reason: String, candidates: Vec<String> },
-}
+use crate::{Halt, Page};
 
 /// Carries out every clause of a step, waiting up to `patience` for each target to appear.
 pub async fn run_step(page: &mut impl Page, text: &str, patience: Duration) -> Result<(), Halt> {
@@ -42,10 +33,7 @@ pub async fn run_step(page: &mut impl Page, text: &str, patience: Duration) -> R
 }
 
 fn unsure(reason: String, candidates: &[&Control]) -> Halt {
-    const SHOWN: usize = 8;
-    let mut listed: Vec<_> = candidates.iter().take(SHOWN).map(ToString::to_string).collect();
-    listed.extend((candidates.len() > SHOWN).then(|| format!("and {} more", candidates.len() - SHOWN)));
-    Halt::Unsure { reason, candidates: listed }
+    Halt::Unsure { reason, candidates: common::listed(candidates) }
 }
 
 struct Engine<'a, P> {
@@ -72,17 +60,11 @@ impl<P: Page> Engine<'_, P> {
                 self.act(Action::Press { key: "Enter".to_owned() }, vec![control]).await
             }
             Instruction::Check(conditions) => {
-                let findings = self.page.check(conditions.clone()).await.map_err(|error| self.halt(error))?;
-                match findings.into_iter().find(|finding| !finding.pass) {
-                    Some(Finding { check, seen, .. }) => {
-                        Err(Halt::Failed { expected: check, seen: seen.unwrap_or_default() })
-                    }
-                    None => Ok(()),
-                }
+                common::check(self.page, conditions.clone()).await.map_err(|error| self.halt(error))?
             }
-            Instruction::Pause(duration) => {
-                sleep(*duration).await;
-                Ok(())
+            Instruction::Pause(duration) => common::pause(self.page, *duration).await.map_err(|error| self.halt(error)),
+            Instruction::Save { name, source } => {
+                common::save(self.page, name, source, self.patience).await.map_err(|error| self.halt(error))?
             }
         }
     }
@@ -115,7 +97,12 @@ impl<P: Page> Engine<'_, P> {
     }
 
     async fn act(&mut self, action: Action, controls: Vec<Control>) -> Result<(), Halt> {
-        self.page.act(action, controls).await.map_err(|error| self.halt(error))
+        let effect = self.page.act(action, controls).await.map_err(|error| self.halt(error))?;
+        // A tester's next step is about the tab that has just come to the front.
+        if !effect.tabs.is_empty() {
+            self.page.act(Action::SwitchTab { tab: None }, Vec::new()).await.map_err(|error| self.halt(error))?;
+        }
+        Ok(())
     }
 
     async fn read(&mut self, query: &Query) -> Result<Reading, Halt> {
@@ -131,7 +118,7 @@ impl<P: Page> Engine<'_, P> {
             for (index, target) in targets.iter().enumerate() {
                 let reading = self.read(&target.query()).await?;
                 match target.find(&reading) {
-                    Ok(control) => return Ok((index, control.clone())),
+                    Ok(control) => return Ok((index, templates[index].claim(control))),
                     Err(Miss::Tie(tied)) => {
                         return Err(unsure(format!("{} fits {} controls", templates[index], tied.len()), &tied));
                     }
@@ -155,13 +142,13 @@ impl<P: Page> Engine<'_, P> {
         let nearest: Vec<_> = nearest.iter().take(3).map(ToString::to_string).collect();
         let seen =
             if nearest.is_empty() { "none".to_owned() } else { format!("none; nearest: {}", nearest.join(", ")) };
-        Halt::Failed { expected: template.to_string(), seen }
+        Halt::failed(template.to_string(), seen)
     }
 
     fn halt(&self, error: Error) -> Halt {
         match error.kind {
-            ErrorKind::Refused => Halt::Unsure { reason: error.message, candidates: Vec::new() },
-            _ => Halt::Failed { expected: self.clause.text.clone(), seen: error.message },
+            ErrorKind::Refused => Halt::unsure(error.message),
+            _ => Halt::failed(&self.clause.text, error.message),
         }
     }
 }

@@ -53,9 +53,11 @@ impl Connection {
             .get_mut()
             .write_all(&protocol::line(&Envelope { caller: caller.clone(), request }))
             .map_err(lost)?;
+        let mut progress = print::Progress::default();
         loop {
             match receive(&mut self.stream).map_err(lost)? {
-                Frame::Part(text) if print::part(&text).is_ok() => {}
+                Frame::Progress(text) => progress.show(&text),
+                Frame::Part(text) if progress.above(|| print::part(&text)).is_ok() => {}
                 // Whoever was reading our output has gone, so the command is abandoned.
                 Frame::Part(_) => return Err(Error::failed("the output was closed", "run it again")),
                 Frame::Done(output) => return Ok(output),

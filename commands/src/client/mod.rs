@@ -53,6 +53,13 @@ impl Client {
         connection.exchange(&self.caller, request)
     }
 
+    /// For a command that runs here, and needs the daemon's answer as a value.
+    pub fn ask<T: serde::de::DeserializeOwned>(&self, request: Request) -> Result<T> {
+        let output = Self { caller: Caller { json: true, ..self.caller.clone() }, ..self.clone() }.call(request)?;
+        serde_json::from_str(&output.body)
+            .map_err(|error| Error::failed(format!("the daemon's reply is unreadable: {error}"), "reverie restart"))
+    }
+
     pub fn connect_or_start(&self) -> Result<Connection> {
         if let Some(connection) = Connection::open(&self.home)? {
             return Ok(connection);

@@ -1,6 +1,6 @@
 //! The one place where anything reaches the terminal.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 
 use reverie_core::{Error, ErrorKind, Result};
 use serde_json::json;
@@ -31,6 +31,13 @@ pub fn describe(error: &Error) -> String {
     format!("{word}: {}\nnext: {}", error.message, error.hint)
 }
 
+/// What the person types in answer.
+pub fn ask(question: &str) -> String {
+    let mut answer = String::new();
+    let _ = write!(io::stderr(), "{} ", escaped(question)).and_then(|()| io::stdin().read_line(&mut answer));
+    answer.trim().to_owned()
+}
+
 pub fn part(text: &str) -> io::Result<()> {
     if text.is_empty() { Ok(()) } else { write(io::stdout(), text) }
 }
@@ -52,4 +59,31 @@ pub fn escaped(text: &str) -> String {
         }
     }
     safe
+}
+
+/// A line on standard error that changes in place and is gone at the end. Only a terminal shows it.
+#[derive(Default)]
+pub struct Progress(Option<indicatif::ProgressBar>);
+
+impl Progress {
+    pub fn show(&mut self, text: &str) {
+        let start = || {
+            let style = indicatif::ProgressStyle::with_template("{spinner} {wide_msg}").expect("a valid template");
+            let spinner = indicatif::ProgressBar::new_spinner()
+                .with_style(style)
+                .with_finish(indicatif::ProgressFinish::AndClear);
+            spinner.enable_steady_tick(std::time::Duration::from_millis(100));
+            spinner
+        };
+        if io::stderr().is_terminal() {
+            self.0.get_or_insert_with(start).set_message(escaped(&reverie_core::text::one_line(text)));
+        }
+    }
+
+    pub fn above<T>(&self, print: impl FnOnce() -> T) -> T {
+        match &self.0 {
+            Some(spinner) => spinner.suspend(print),
+            None => print(),
+        }
+    }
 }

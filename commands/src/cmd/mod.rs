@@ -1,8 +1,10 @@
 //! One file for each command: its flags, its help, its work and its reply.
 
 pub mod admin;
+pub mod checkpoint;
 pub mod log;
 pub mod memory;
 pub mod page;
 pub mod plan;
 pub mod run;
+pub mod runs;

@@ -14,7 +14,7 @@ use tokio::sync::{mpsc, watch};
 use super::Daemon;
 use crate::command::Reply;
 use crate::project;
-use crate::protocol::{Caller, Output};
+use crate::protocol::{Caller, Frame, Output};
 use crate::session::{Key, Session};
 use crate::settings::Settings;
 
@@ -25,12 +25,12 @@ pub struct Context {
     settings: OnceLock<Result<Settings>>,
     /// Those of every session that the request has touched. All of its output passes through them.
     redactors: Mutex<Vec<Arc<Mutex<Redactor>>>>,
-    parts: mpsc::Sender<String>,
+    parts: mpsc::Sender<Frame>,
     abandoned: watch::Sender<bool>,
 }
 
 impl Context {
-    pub(super) fn new(daemon: Arc<Daemon>, caller: Caller, parts: mpsc::Sender<String>) -> Self {
+    pub(super) fn new(daemon: Arc<Daemon>, caller: Caller, parts: mpsc::Sender<Frame>) -> Self {
         let (project, settings, redactors, abandoned) = Default::default();
         Self { daemon, caller, project, settings, redactors, parts, abandoned }
     }
@@ -92,7 +92,7 @@ impl Context {
         zone.unwrap_or_else(jiff::tz::TimeZone::system).to_offset(jiff::Timestamp::now()).seconds()
     }
 
-    fn redact(&self, value: &mut impl Texts) {
+    pub fn redact(&self, value: &mut impl Texts) {
         match &self.redactors.lock()[..] {
             [] => Redactor::default().redact(value),
             redactors => redactors.iter().for_each(|redactor| redactor.lock().redact(value)),
@@ -118,14 +118,19 @@ impl Context {
 
     /// Prints a reply now, ahead of the command's last.
     pub async fn emit(&self, reply: impl Reply) {
-        let _ = self.parts.send(self.render(reply).body).await;
+        let _ = self.parts.send(Frame::Part(self.render(reply).body)).await;
+    }
+
+    pub fn show_progress(&self, mut text: String) {
+        self.redact(&mut text);
+        let _ = self.parts.try_send(Frame::Progress(text));
     }
 
     pub(super) fn abandon(&self) {
         self.abandoned.send_replace(true);
     }
 
-    pub(super) fn is_abandoned(&self) -> bool {
+    pub fn is_abandoned(&self) -> bool {
         *self.abandoned.borrow()
     }
 

@@ -1,5 +1,6 @@
 //! The way into the log and out of its views: redact, append with group commit, fold, and tell the followers.
 
+use std::collections::HashSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::{Arc, Weak, mpsc};
@@ -142,6 +143,8 @@ impl Journal {
         // Checked here, so that one caller's event cannot fail the others that are written with it.
         if let Some(bytes) = drafts.iter().map(|draft| draft.payload.len()).find(|bytes| *bytes > MAX_PAYLOAD_BYTES) {
             let _ = done.send(Err(log_error(StoreError::TooLarge { bytes })));
+        } else if drafts.is_empty() {
+            let _ = done.send(Ok(self.reader.last_seq()));
         } else if let Some((jobs, _)) = &*self.jobs.lock() {
             let _ = jobs.send(Job { events, drafts, erases, done });
         }
@@ -179,6 +182,24 @@ impl Journal {
             .into_iter()
             .map(|record| decode(record).map_err(view_error))
             .collect()
+    }
+
+    /// The blobs that events other than these still name.
+    pub fn blobs_in_use(&self, but_for: &[u64]) -> Result<HashSet<String>> {
+        const AT_ONCE: u64 = 4096;
+        let mut blobs = HashSet::new();
+        for first in (1..=self.reader.last_seq()).step_by(AT_ONCE as usize) {
+            let records = self.reader.range(first..=first + AT_ONCE - 1).map_err(log_error)?;
+            for record in records
+                .into_iter()
+                .filter(|record| record.kind == "frame" && but_for.binary_search(&record.seq).is_err())
+            {
+                if let Event::FrameTaken(frame) = decode(record).map_err(view_error)?.event {
+                    blobs.insert(frame.blob);
+                }
+            }
+        }
+        Ok(blobs)
     }
 
     /// Writes a session's folder anew. Appends wait meanwhile, so that no line is written twice.

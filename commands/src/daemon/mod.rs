@@ -25,6 +25,7 @@ use crate::home::Home;
 use crate::memory::Memories;
 use crate::protocol::Greeting;
 use crate::session::Sessions;
+use crate::shelf::TrailCache;
 
 /// Long enough for a daemon that is exiting to close its browsers.
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
@@ -38,6 +39,9 @@ pub struct Daemon {
     pub clients: watch::Sender<usize>,
     pub ending: watch::Sender<Option<Ending>>,
     pub memories: Memories,
+    pub trails: TrailCache,
+    /// Held while a checkpoint or an import is decided on and recorded.
+    pub runs_turn: tokio::sync::Mutex<()>,
     _writer_lock: File,
 }
 
@@ -94,6 +98,8 @@ impl Daemon {
             clients: watch::Sender::new(0),
             ending: watch::Sender::new(None),
             memories: Memories::default(),
+            trails: TrailCache::default(),
+            runs_turn: tokio::sync::Mutex::default(),
             _writer_lock: writer_lock,
             home,
         });

@@ -98,7 +98,7 @@ impl Daemon {
         let relay = async {
             loop {
                 tokio::select! {
-                    Some(part) = outbox.recv() => drop(writer.write_all(&line(&Frame::Part(part))).await),
+                    Some(part) = outbox.recv() => drop(writer.write_all(&line(&part)).await),
                     _ = reader.read_u8(), if !cx.is_abandoned() => cx.abandon(),
                     else => break,
                 }
@@ -109,7 +109,7 @@ impl Daemon {
             () = relay => None,
         };
         while let Ok(part) = outbox.try_recv() {
-            writer.write_all(&line(&Frame::Part(part))).await?;
+            writer.write_all(&line(&part)).await?;
         }
         let outcome = outcome.unwrap_or_else(|| Err(Error::failed("reverie hit a fault of its own", "reverie logs")));
         writer.write_all(&line(&outcome.map_or_else(|error| Frame::Failed(cx.present(error)), Frame::Done))).await

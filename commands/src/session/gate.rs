@@ -1,19 +1,22 @@
 //! The one way to a page, whoever is asking: take the turn, guard secrets, act, and record.
 
 use std::fmt;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use reverie_core::event::{Acted, Actor, Checked};
-use reverie_core::page::{Action, Condition, Control, Effect, Finding, Fingerprint, Query, Reading};
+use reverie_core::page::{Action, Condition, Control, Effect, Finding, Fingerprint};
 use reverie_core::redact::url_credentials;
-use reverie_core::variables::Variables;
+use reverie_core::text::Texts;
+use reverie_core::variables::{UNIQUE, Variables, names_within};
 use reverie_core::{Error, ErrorKind, Result};
 use reverie_driver::Page;
 use serde::Serialize;
 
 use super::Session;
 use crate::command::Reply;
+use crate::files;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 const NAVIGATION_PATIENCE: Duration = Duration::from_secs(30);
@@ -26,6 +29,10 @@ pub struct Gate {
     /// Fills in the templates that actions and conditions are given as.
     pub variables: Variables,
     pub caption: Option<String>,
+    /// What the relative path of an upload starts from.
+    pub files_from: PathBuf,
+    /// The wait that a recording asks for, in place of `timeout`.
+    pub recorded_timeout: Option<Duration>,
 }
 
 /// What was done, and what followed.
@@ -52,11 +59,31 @@ impl fmt::Display for ActionReport {
 
 impl Gate {
     pub fn new(session: Arc<Session>, by: Actor) -> Self {
-        Self { session, by, tab: None, timeout: None, variables: Variables::default(), caption: None }
+        Self {
+            session,
+            by,
+            tab: None,
+            timeout: None,
+            variables: Variables::default(),
+            caption: None,
+            files_from: PathBuf::new(),
+            recorded_timeout: None,
+        }
     }
 
     pub fn patience(&self) -> Duration {
-        self.timeout.unwrap_or(PATIENCE)
+        self.wait(PATIENCE)
+    }
+
+    /// A recording may ask for longer, but not for less: it may be replayed on a slower machine.
+    fn wait(&self, usual: Duration) -> Duration {
+        self.timeout.unwrap_or(usual).max(self.recorded_timeout.unwrap_or_default())
+    }
+
+    /// The wait to keep with an event, if it was chosen for that one.
+    fn own_timeout_ms(&self) -> Option<u64> {
+        let own = if self.by == Actor::Orchestrator { self.timeout } else { self.recorded_timeout };
+        own.filter(|own| *own > PATIENCE).map(|own| own.as_millis() as u64)
     }
 
     /// For looking. Anything that changes the page goes through [`Self::act`].
@@ -66,19 +93,18 @@ impl Gate {
 
     pub async fn act(&self, mut template: Action, targets: Vec<Control>) -> Result<ActionReport> {
         let _turn = self.session.page_turn.lock().await;
-        let action = self.variables.expand(&template);
-        let patience = self.timeout.unwrap_or(if action.is_navigation() { NAVIGATION_PATIENCE } else { PATIENCE });
+        let mut action = self.variables.expand(&template);
+        if let Action::Upload { files } = &mut action {
+            *files =
+                files.iter().map(|file| files::readable(&self.files_from, file.as_ref())).collect::<Result<_>>()?;
+        }
+        let patience = self.wait(if action.is_navigation() { NAVIGATION_PATIENCE } else { PATIENCE });
         let page = self.session.window.page(self.tab, patience).await?;
         self.guard_secrets(&page, &mut template, &action, &targets).await?;
 
-        let (tab, url) = (page.number(), page.url());
+        let (tab, url, prints) = (page.number(), page.url(), self.fingerprints(&page, &targets).await);
         let outcome = page.perform(&action, &targets).await;
-        // A secret that a field has cut short or reformatted is a secret still.
-        if let Some((typed, kept)) = action.typed_text().zip(outcome.value.as_str())
-            && self.session.redactor.lock().secrets().iter().any(|(_, secret)| secret == typed)
-        {
-            self.session.learn_secret("", kept);
-        }
+        let secret = action.typed_text().is_some_and(|typed| self.session.note_typed(typed, outcome.value.as_str()));
         let effect = match outcome.effect {
             // It never began, so there is nothing to record.
             Err(refusal) if refusal.kind == ErrorKind::Refused && !outcome.input_sent => return Err(refusal),
@@ -89,13 +115,15 @@ impl Gate {
             by: self.by,
             caption: self.caption.clone(),
             tab,
-            url,
-            targets: targets.iter().map(Fingerprint::of).collect(),
+            url: self.in_variables(url),
+            targets: prints,
             target_box: outcome.target_box,
-            effect: effect.as_ref().ok().cloned(),
+            effect: effect.as_ref().ok().cloned().map(|effect| self.in_variables(effect)),
             traffic: outcome.traffic,
             error: effect.as_ref().err().map(|error| error.message.clone()),
             input_sent: outcome.input_sent,
+            secret,
+            timeout_ms: self.own_timeout_ms(),
         };
         let did = acted.describe();
         let seq = self.session.record(acted).await.map_err(|error| Error {
@@ -104,6 +132,33 @@ impl Gate {
         })?;
         self.session.unframed.send_replace(Some(seq));
         Ok(ActionReport { did, seq, effect: effect?, value: outcome.value })
+    }
+
+    /// Each target with what tells it from the others of its name, as a template. It must be taken before the page changes.
+    async fn fingerprints(&self, page: &Page<'_>, targets: &[Control]) -> Vec<Fingerprint> {
+        let mut prints = Vec::new();
+        for control in targets {
+            let mut namesakes = Vec::new();
+            if control.has_namesakes || control.selector.is_some() {
+                namesakes = page.read(&Fingerprint::of(control).query()).await.unwrap_or_default().controls;
+            }
+            let (asked, typed) = (self.variables.expand(&control.asked_as), self.session.typed.lock().clone());
+            let print = Fingerprint::among(control, &namesakes, &asked, &Vec::from(typed));
+            // A variable that did not name it may have the same value by chance, unless it is in the row that the run made.
+            let names = names_within(&control.asked_as);
+            let in_row =
+                self.variables.contract(print.in_row.clone(), |name, value| names.contains(name) || value.len() > 2);
+            prints.push(Fingerprint {
+                in_row,
+                ..self.variables.contract(print, |name, _| names.contains(name) || name == UNIQUE)
+            });
+        }
+        prints
+    }
+
+    /// So that a replay with other values expects those.
+    fn in_variables<T: Texts>(&self, shown: T) -> T {
+        self.variables.contract(shown, |_, value| value.len() > 2 && !value.contains('/'))
     }
 
     /// Learns each secret before the page can echo it, and leaves only its name in the template.
@@ -143,30 +198,16 @@ impl Gate {
         };
         let results: Vec<_> = conditions.iter().zip(seen).map(finding).collect();
         let passed = results.iter().all(|finding| finding.pass);
-        let checked = Checked { conditions, results, passed, by: self.by, url: page.url() };
+        let checked = Checked {
+            conditions,
+            results,
+            passed,
+            by: self.by,
+            url: page.url(),
+            tab: self.tab,
+            timeout_ms: self.own_timeout_ms(),
+        };
         self.session.unframed.send_replace(Some(self.session.record(checked.clone()).await?));
         Ok(checked)
-    }
-}
-
-impl reverie_pilot::Page for Gate {
-    fn variables(&self) -> &Variables {
-        &self.variables
-    }
-
-    async fn read(&mut self, query: &Query) -> Result<Reading> {
-        self.page().await?.read(query).await
-    }
-
-    async fn act(&mut self, action: Action, targets: Vec<Control>) -> Result<()> {
-        // A tester's next step is about the tab that has just come to the front.
-        if !Gate::act(self, action, targets).await?.effect.tabs.is_empty() {
-            Gate::act(self, Action::SwitchTab { tab: None }, Vec::new()).await?;
-        }
-        Ok(())
-    }
-
-    async fn check(&mut self, conditions: Vec<Condition>) -> Result<Vec<Finding>> {
-        Ok(Gate::check(self, conditions).await?.results)
     }
 }

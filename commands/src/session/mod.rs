@@ -1,10 +1,12 @@
 //! A session: a browser window, its secrets, and its stream in the log.
 
+mod engine;
 mod gate;
 mod open;
 mod options;
 mod registry;
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -56,6 +58,8 @@ pub struct Session {
     /// The newest event that has no frame after it yet.
     unframed: watch::Sender<Option<u64>>,
     last_frame: Mutex<String>,
+    /// The latest values, by which a row that the run has made is known.
+    typed: Mutex<VecDeque<String>>,
 }
 
 impl std::ops::Deref for Session {
@@ -74,12 +78,17 @@ impl Session {
         redactor: Arc<Mutex<Redactor>>,
         journal: Arc<Journal>,
     ) -> Self {
-        let (page_turn, plan_turn, unframed, last_frame) = Default::default();
-        Self { identity, browser, window, redactor, page_turn, plan_turn, journal, unframed, last_frame }
+        let (page_turn, plan_turn, unframed, last_frame, typed) = Default::default();
+        Self { identity, browser, window, redactor, page_turn, plan_turn, journal, unframed, last_frame, typed }
     }
 
     pub async fn record(&self, event: impl Into<Event>) -> Result<u64> {
-        let appended = self.journal.append(&self.stream, vec![event.into()], &self.redactor.lock());
+        self.record_all(vec![event.into()]).await
+    }
+
+    /// All or none.
+    pub async fn record_all(&self, events: Vec<Event>) -> Result<u64> {
+        let appended = self.journal.append(&self.stream, events, &self.redactor.lock());
         appended.await
     }
 
@@ -90,20 +99,29 @@ impl Session {
 
     /// Passwords that the plan spells out are learnt first, or the plan itself would put them in the log.
     pub async fn load_plan(&self, plan: PlanLoaded, values: &Variables) -> Result<()> {
-        for template in plan.steps.iter().chain(&plan.notes).flat_map(|text| secrets_in(text)) {
-            let value = values.expand(&template);
-            if variables::names_in(&template).all(|name| values.0.contains_key(name)) {
-                self.learn_secret(&template, &value);
-            }
-        }
+        learn_from_plan(&mut self.redactor.lock(), &plan, values);
         let _turn = self.plan_turn.lock().await;
         self.record(plan).await.map(drop)
     }
 
     /// Masks `value` from now on, by the variable's name if the template is just one. Returns the mask.
     pub fn learn_secret(&self, template: &str, value: &str) -> String {
-        let name = variables::names_in(template).next().filter(|name| variables::reference(name) == template);
-        self.redactor.lock().learn(name, value)
+        self.redactor.lock().learn(sole_name(template), value)
+    }
+
+    /// Returns whether it is a secret. `kept` is what the field made of it.
+    fn note_typed(&self, typed: &str, kept: Option<&str>) -> bool {
+        const REMEMBERED: usize = 32;
+        let is_secret = self.redactor.lock().secrets().iter().any(|(_, secret)| secret == typed);
+        if is_secret {
+            // One that a field has cut short or reformatted is a secret still.
+            self.learn_secret("", kept.unwrap_or_default());
+        } else if typed.len() > 2 {
+            let mut latest = self.typed.lock();
+            latest.push_front(typed.to_owned());
+            latest.truncate(REMEMBERED);
+        }
+        is_secret
     }
 
     /// Records how the page looks now, if an event is waiting for that and it has changed.
@@ -129,6 +147,18 @@ impl Session {
             {
                 self.take_frame().await;
             }
+        }
+    }
+}
+
+fn sole_name(template: &str) -> Option<&str> {
+    variables::names_in(template).next().filter(|name| variables::reference(name) == template)
+}
+
+pub fn learn_from_plan(redactor: &mut Redactor, plan: &PlanLoaded, values: &Variables) {
+    for template in plan.steps.iter().chain(&plan.notes).flat_map(|text| secrets_in(text)) {
+        if variables::names_in(&template).all(|name| values.0.contains_key(name)) {
+            redactor.learn(sole_name(&template), &values.expand(&template));
         }
     }
 }

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use reverie_core::event::Started;
+use reverie_core::event::{Setup, Started};
 use reverie_core::redact::{Redactor, url_credentials};
 use reverie_core::run::folder_names;
 use reverie_core::{Error, Result};
 use reverie_driver::{Browser, Launch, SavedState, WindowOptions, find_browser};
 use reverie_projections::run_folder;
 
+use super::options::HEADLESS_VIEWPORT;
 use super::{BrowserArgs, ENGINE, Identity, Key, Session};
 use crate::daemon::{Context, now_ms};
 use crate::files::{self, cannot};
@@ -30,6 +31,7 @@ pub struct Opening {
     cdp: Option<String>,
     options: WindowOptions,
     state: Option<SavedState>,
+    setup: Setup,
 }
 
 impl Opening {
@@ -43,7 +45,18 @@ impl Opening {
                 Error::refused(message, "reverie state save <FILE>")
             })
         };
+        let setup = Setup {
+            viewport: options
+                .viewport
+                .filter(|size| *size != HEADLESS_VIEWPORT)
+                .map(|(width, height)| format!("{width}x{height}")),
+            locale: options.locale.clone(),
+            timezone: options.time_zone.clone(),
+            dialogs: options.answer_dialogs.map(|accept| if accept { "accept" } else { "dismiss" }.to_owned()),
+            state: args.state.as_ref().map(|file| files::absolute(&cx.caller.cwd, file).display().to_string()),
+        };
         Ok(Self {
+            setup,
             stream: format!("{:016x}", fastrand::u64(..)),
             headless,
             profile: None,
@@ -95,6 +108,8 @@ impl Opening {
             engine: ENGINE.to_owned(),
             headless: self.headless,
             utc_offset_seconds,
+            setup: self.setup,
+            imported: None,
         };
         let (name, stream, profile, is_remote) = (name.to_owned(), self.stream, self.profile, self.cdp.is_some());
         let identity =

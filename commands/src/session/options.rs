@@ -1,5 +1,6 @@
 //! How a session's browser is set up, from flags and then settings.
 
+use reverie_core::event::Setup;
 use reverie_core::redact::{Redactor, is_secret_name};
 use reverie_core::text::quoted;
 use reverie_core::{Error, Result};
@@ -8,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::settings::Settings;
 
-const HEADLESS_VIEWPORT: (u32, u32) = (1280, 800);
+pub(super) const HEADLESS_VIEWPORT: (u32, u32) = (1280, 800);
 pub const MAX_VIEWPORT_SIDE: u32 = 10_000;
 
-#[derive(clap::Args, Default, Serialize, Deserialize)]
+#[derive(clap::Args, Clone, Default, Serialize, Deserialize)]
 #[command(next_help_heading = "Browser options")]
 pub struct BrowserArgs {
     /// The size of the page [default when headless: 1280x800]
@@ -41,6 +42,8 @@ pub struct BrowserArgs {
     /// Use a running browser at this http:// or ws:// address, in a new cookie jar
     #[arg(long, value_name = "URL")]
     pub cdp: Option<String>,
+    #[arg(skip)]
+    dialogs: Option<String>,
 }
 
 fn invalid(what: &str, value: &str, hint: &str) -> Error {
@@ -60,6 +63,14 @@ pub fn parse_header(header: &str) -> Result<(String, String)> {
 }
 
 impl BrowserArgs {
+    /// With what a spec or a recorded run asks for, wherever no flag says otherwise.
+    pub fn or(&self, setup: &Setup) -> Self {
+        let (own, Setup { viewport, locale, timezone, dialogs, state }) = (self.clone(), setup.clone());
+        let (viewport, locale, timezone) =
+            (own.viewport.or(viewport), own.locale.or(locale), own.timezone.or(timezone));
+        Self { viewport, locale, timezone, dialogs, state: own.state.or(state.map(Into::into)), ..own }
+    }
+
     /// Any credentials among them are taught to the redactor.
     pub fn resolve(&self, settings: &Settings, headless: bool, redactor: &mut Redactor) -> Result<WindowOptions> {
         let pick = |flag: &Option<String>, key| flag.clone().or(settings.get(key).map(str::to_owned));
@@ -89,7 +100,7 @@ impl BrowserArgs {
             None | Some("false" | "0" | "no" | "off") => self.insecure,
             Some(other) => return Err(invalid("a value for `insecure`", other, "set it to true or false")),
         };
-        options.answer_dialogs = match settings.get("dialogs").map(str::to_lowercase).as_deref() {
+        options.answer_dialogs = match pick(&self.dialogs, "dialogs").as_deref().map(str::to_lowercase).as_deref() {
             None => None,
             Some(answer @ ("accept" | "dismiss")) => Some(answer == "accept"),
             Some(other) => return Err(invalid("a value for `dialogs`", other, "set it to accept or dismiss")),

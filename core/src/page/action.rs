@@ -14,7 +14,9 @@ pub enum Action {
     Forward,
     Reload,
     Click {
+        #[serde(default, skip_serializing_if = "is_left")]
         button: Button,
+        #[serde(default = "once", skip_serializing_if = "is_once")]
         count: u8,
     },
     Hover,
@@ -88,6 +90,18 @@ pub enum Scroll {
     Top,
     Bottom,
     By { x: f64, y: f64 },
+}
+
+fn is_left(button: &Button) -> bool {
+    *button == Button::Left
+}
+
+fn once() -> u8 {
+    1
+}
+
+fn is_once(count: &u8) -> bool {
+    *count == 1
 }
 
 impl Action {

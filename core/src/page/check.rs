@@ -119,7 +119,7 @@ fn of_one(target: &Target, reading: &Reading, ask: impl Fn(&Control) -> Result<O
     }
 }
 
-fn pattern(source: &str) -> Result<Regex> {
+pub(super) fn pattern(source: &str) -> Result<Regex> {
     Regex::new(source).map_err(|error| Error::refused(error.to_string(), "fix the pattern; it is a regular expression"))
 }
 

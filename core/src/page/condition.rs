@@ -23,7 +23,9 @@ pub enum Subject {
     /// Visible text, which leaves out what was typed into fields.
     Text {
         text: Matcher,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
         within: Option<Scope>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
         times: Option<usize>,
     },
     Url {
@@ -51,6 +53,7 @@ pub enum Subject {
     },
     /// Rows of data in a table, or items in a list.
     Rows {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
         within: Option<Scope>,
         count: usize,
     },

@@ -89,6 +89,16 @@ pub struct Control {
     pub behind_modal: bool,
     /// Other elements have the same role and name.
     pub has_twins: bool,
+    /// Other controls, of any role, have much the same name.
+    pub has_namesakes: bool,
+    /// The names of the controls of its role just before and after it. Only a search by name reads them.
+    pub beside: Vec<String>,
+    /// The words that it was asked for by, as templates.
+    #[serde(skip)]
+    pub asked_as: Vec<String>,
+    /// The selector that found it, if one did.
+    #[serde(skip)]
+    pub selector: Option<String>,
     /// The pieces of text in its row, list item or card.
     pub row: Vec<String>,
     /// The row is a table's, so it says what the control is about even when there are no twins.
@@ -129,6 +139,10 @@ impl Control {
 
     pub fn group(&self) -> Option<&str> {
         self.groups.iter().map(|group| group.name.as_str()).find(|name| !name.is_empty() && *name != self.name)
+    }
+
+    pub fn all_groups(&self) -> impl Iterator<Item = &Group> {
+        self.groups.iter().chain(&self.outer_groups)
     }
 
     /// What tells it from its twins.

@@ -47,6 +47,33 @@ crate::texts!(Effect {
     url, title, items, new_text, dialog, tabs, downloads, errors, remarks; page_changed, http_status, omitted, removed
 });
 
+impl Effect {
+    /// Each begins a remark.
+    pub const STILL_WAITING: &str = "still waiting for";
+    pub const TAB_CLOSED: &str = "the tab closed";
+    pub const OPENED_TAB: &str = "opened tab";
+
+    /// Settling gave up on something that may yet change the page.
+    pub fn is_unfinished(&self) -> bool {
+        self.remarks.iter().any(|remark| remark.starts_with(Self::STILL_WAITING))
+    }
+
+    /// It is about another tab than the action was done in.
+    pub fn moved_tab(&self) -> bool {
+        self.remarks.iter().any(|remark| remark == Self::TAB_CLOSED)
+    }
+
+    /// The numbers of the tabs that opened.
+    pub fn new_tabs(&self) -> impl Iterator<Item = u32> {
+        let asked_for = self.remarks.iter().filter_map(|remark| remark.strip_prefix(Self::OPENED_TAB));
+        self.tabs
+            .iter()
+            .map(String::as_str)
+            .chain(asked_for)
+            .filter_map(|tab| tab.split_whitespace().next()?.parse().ok())
+    }
+}
+
 /// Each part is a line that starts with a newline, to follow the line that names the action.
 impl fmt::Display for Effect {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -111,4 +138,17 @@ pub struct Rect {
     pub y: f64,
     pub width: f64,
     pub height: f64,
+}
+
+/// What the browser knows of a tab without asking its page.
+#[derive(Clone, Debug, Default)]
+pub struct Situation {
+    pub url: String,
+    /// It changes when another document is loaded.
+    pub document: Option<u32>,
+    pub http_status: Option<u16>,
+    pub dialog: Option<Dialog>,
+    /// These two count from the start of the session.
+    pub tabs_opened: usize,
+    pub downloads: usize,
 }

@@ -27,9 +27,42 @@ pub struct Fingerprint {
     /// It had twins or sat in a table, so its row and group are part of what it is.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub needs_context: bool,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub input_type: Option<String>,
+    /// Its `id`, unless that looks generated.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub element_id: Option<String>,
+    /// What a radio button or checkbox submits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+    /// Where a link leads, unless that has an id in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub beside: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_table: bool,
+    /// The cells that say which row it is in. This and the rest are what [`Self::among`] found to tell it from others.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub in_row: Vec<String>,
+    /// The name or role of a group around it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub inside: Option<String>,
+    /// Its role, frame and attributes tell it from the others.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_attributes: bool,
+    /// Nothing does: it was the first of two, or the like.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub position: Option<(usize, usize)>,
+    /// It is no control, and only this finds it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selector: Option<String>,
 }
 
-crate::texts!(Fingerprint { name, test_id, field, frame, row, group; role, needs_context });
+crate::texts!(Fingerprint {
+    name, test_id, field, frame, row, group, element_id, value, path, beside, in_row, inside, selector;
+    role, needs_context, input_type, in_table, by_attributes, position
+});
 
 impl Fingerprint {
     pub fn of(control: &Control) -> Self {
@@ -42,7 +75,24 @@ impl Fingerprint {
             row: control.row.clone(),
             group: control.group().map(str::to_owned),
             needs_context: control.has_twins || control.in_table,
+            input_type: control.input_type.clone().filter(|kind| *kind != "text" && *kind != control.role),
+            element_id: control.element_id.clone().filter(|id| is_stable(id)),
+            value: control.value.clone().filter(|value| control.is_toggle() && value != "on"),
+            path: control.href.as_deref().and_then(path_of),
+            beside: control.beside.iter().map(|name| clip(&without_ids(name), 40)).collect(),
+            in_table: control.in_table,
+            ..Self::default()
         }
+    }
+
+    /// With only what a replay needs, and nothing that differs from one run to the next.
+    pub fn pared(mut self) -> Self {
+        for hint in [&mut self.test_id, &mut self.field, &mut self.value] {
+            hint.take_if(|hint| !self.by_attributes && !is_stable(hint));
+        }
+        // It serves only to heal a label, which is never done on a neighbour's word in a table.
+        self.beside.retain(|_| !self.in_table);
+        Self { row: vec![], needs_context: false, group: self.group.as_deref().map(without_ids), ..self }
     }
 
     /// Whether the very element this was taken from still means the same. Lists reuse elements for other rows.
@@ -65,6 +115,25 @@ impl Fingerprint {
     }
 }
 
+/// Generated names, and those that count rows, have digits in them.
+pub(super) fn is_stable(hint: &str) -> bool {
+    !hint.contains(|c: char| c.is_ascii_digit() || c == ':')
+}
+
+fn path_of(href: &str) -> Option<String> {
+    let url = url::Url::parse(href).ok().filter(|url| url.has_host() && url.fragment() != Some(""))?;
+    Some(url[url::Position::BeforePath..].to_owned()).filter(|path| is_stable(path))
+}
+
+/// A single digit counts steps, and stays. Any other word with a digit in it becomes `#`.
+pub(super) fn without_ids(text: &str) -> String {
+    let word = |word: &str| -> String {
+        if word.trim_end_matches([':', '.']).len() == 1 || !word.contains(char::is_numeric) { word } else { "#" }
+            .to_owned()
+    };
+    text.split(' ').map(word).collect::<Vec<_>>().join(" ")
+}
+
 /// "3 minutes ago" changes by itself, and does not make a row another row.
 fn timeless(row: &[String]) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
     static AGE: LazyLock<Regex> =
@@ -74,9 +143,9 @@ fn timeless(row: &[String]) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
 
 impl fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", self.role, quoted(&clip(&self.name, 80)))?;
+        write!(f, "{} {}", if self.role.is_empty() { "control" } else { &self.role }, quoted(&clip(&self.name, 80)))?;
         let context = self.row.iter().find(|cell| **cell != self.name).or(self.group.as_ref());
-        match context.filter(|_| self.needs_context) {
+        match self.in_row.first().or(self.inside.as_ref()).or(context.filter(|_| self.needs_context)) {
             Some(context) => write!(f, " in {}", quoted(&clip(context, 48))),
             None => Ok(()),
         }

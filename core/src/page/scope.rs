@@ -65,11 +65,8 @@ impl Scope {
     /// The controls that are in a best-fitting region, even if that leaves none.
     pub fn controls<'a>(&self, controls: Vec<&'a Control>, regions: &[Region]) -> Vec<&'a Control> {
         let fit_of = |control: &Control| {
-            let groups = control
-                .groups
-                .iter()
-                .chain(&control.outer_groups)
-                .map(|group| self.fit(&group.role, std::slice::from_ref(&group.name), false));
+            let groups =
+                control.all_groups().map(|group| self.fit(&group.role, std::slice::from_ref(&group.name), false));
             groups.chain([self.fit("row", &control.row, control.in_table)]).max().flatten()
         };
         let best = controls.iter().map(|control| fit_of(control)).chain([self.best_fit(regions)]).max().flatten();

@@ -105,6 +105,18 @@ impl Target {
         }
     }
 
+    /// A control that this found, with a note of how it was named.
+    pub fn claim(&self, found: &Control) -> Control {
+        let (mut control, scope) = (found.clone(), self.within.iter().map(|scope| scope.name.clone()));
+        control.asked_as = scope.filter(|name| !name.is_empty()).collect();
+        match &self.naming {
+            Naming::Selector(selector) => control.selector = Some(selector.clone()),
+            Naming::Label(name) | Naming::Phrase(name) if name.contains("${") => control.asked_as.push(name.clone()),
+            _ => {}
+        }
+        control
+    }
+
     /// Every control that fits as well as the best one does.
     pub fn matches<'a>(&self, reading: &'a Reading) -> Vec<&'a Control> {
         let by_selector = matches!(self.naming, Naming::Selector(_));
@@ -229,7 +241,7 @@ fn shares_words(a: &str, b: &str) -> bool {
 }
 
 /// A name without its decoration: "Email (required) *:" and "› Email" are both "email". "+" stays "+".
-fn plain_name(name: &str) -> String {
+pub(super) fn plain_name(name: &str) -> String {
     static ASIDE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r" ?\((?:required|optional|[0-9]+)\)").expect("a valid pattern"));
     let name = fold(name);
@@ -243,7 +255,7 @@ fn plain_name(name: &str) -> String {
 }
 
 /// A field's name without words that add no meaning: "Enter your email address" is "email".
-fn field_name(name: &str) -> &str {
+pub(super) fn field_name(name: &str) -> &str {
     let name = ["enter ", "type ", "your "].iter().fold(name, |name, filler| name.strip_prefix(filler).unwrap_or(name));
     let name = name.strip_suffix(" here").unwrap_or(name);
     name.strip_suffix(" address").filter(|rest| ["email", "e-mail"].contains(rest)).unwrap_or(name)

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-pub(super) const MASK: &str = "[redacted]";
+/// What stands for a secret that has no name, and so cannot be had again.
+pub const MASK: &str = "[redacted]";
 
 /// In each pattern the last group that took part is the secret. A value that is already masked does not match.
 const IN_URLS: &str = concat!(

@@ -7,7 +7,7 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use base64::prelude::*;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-pub use credentials::{is_secret_name, url_credentials};
+pub use credentials::{MASK, is_secret_name, url_credentials};
 pub use prose::mask_in_prose;
 
 use crate::text::{self, ELLIPSIS, Texts};

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use markdown::{Document, Kind, Line};
 use regex::Regex;
 
-use crate::event::PlanLoaded;
+use crate::event::{PlanLoaded, Setup};
 use crate::text::{clip, fold, one_line, quoted};
 use crate::{Error, Result};
 
@@ -18,6 +18,7 @@ const MAX_STEPS: usize = 1000;
 const MAX_STEP_CHARS: usize = 10_000;
 
 const NOTE_SECTIONS: [&str; 5] = ["Goal", "Fixtures", "Evidence", "Guidance", "Walkthrough"];
+const TEARDOWN: &str = "Teardown";
 const STEPS_HINT: &str =
     "put a numbered list under a '## Steps' heading, such as: 1. Click Save. Check that the page shows 'Saved'.";
 
@@ -26,6 +27,9 @@ pub struct Spec {
     /// The page to start on.
     pub url: Option<String>,
     pub plan: PlanLoaded,
+    pub setup: Setup,
+    /// The longest that it may take, as written.
+    pub timeout: Option<String>,
     /// The heading and list items of each section that means nothing to reverie.
     pub unread: Vec<(String, Vec<String>)>,
 }
@@ -38,15 +42,21 @@ impl Spec {
             named.map(|(level, heading)| document.under(level, heading))
         };
 
-        let mut steps = Vec::new();
-        let mut read_up_to = 0;
-        for section in sections("Steps") {
-            // A "Steps" heading inside another has been read with it.
-            if section.last().is_some_and(|last| last.number > read_up_to) {
-                steps.extend(list_items(section, true)?);
-                read_up_to = section[section.len() - 1].number;
+        let steps_under = |name| {
+            let (mut steps, mut read_up_to) = (Vec::new(), 0);
+            for section in sections(name) {
+                // A heading inside another of the same name has been read with it.
+                if section.last().is_some_and(|last| last.number > read_up_to) {
+                    let is_own = |line: &Line| {
+                        name != "Steps" || !matches!(line.kind, Kind::Heading(_)) || !is_named(line, TEARDOWN)
+                    };
+                    steps.extend(list_items(&section[..section.iter().take_while(|line| is_own(line)).count()], true)?);
+                    read_up_to = section[section.len() - 1].number;
+                }
             }
-        }
+            Ok::<_, Error>(steps)
+        };
+        let (steps, teardown) = (steps_under("Steps")?, steps_under(TEARDOWN)?);
         if steps.is_empty() {
             return Err(Error::refused(why_no_steps(&document, sections("Steps").next().is_some()), STEPS_HINT));
         }
@@ -59,8 +69,42 @@ impl Spec {
         let heading = document.headings().find(|(level, heading)| *level == 1 && !is_named(heading, "Steps"));
         let title = heading.map(|(_, heading)| one_line(&heading.text)).or(id.clone()).unwrap_or("Test".to_owned());
         let spec_id = id.or_else(|| id_in(&title));
-        let plan = PlanLoaded { title, spec_id, source: None, steps: within_limit(steps)?, notes: notes.collect() };
-        Ok(Self { url: document.setting("url"), plan, unread: unread_sections(&document) })
+        let (teardown, steps) = (teardown.len(), within_limit([steps, teardown].concat())?);
+        let plan = PlanLoaded { title, spec_id, source: None, steps, notes: notes.collect(), teardown };
+        let [url, timeout, viewport, locale, timezone, dialogs, state] =
+            ["url", "timeout", "viewport", "locale", "timezone", "dialogs", "state"].map(|key| document.setting(key));
+        Ok(Self {
+            url,
+            plan,
+            setup: Setup { viewport, locale, timezone, dialogs, state },
+            timeout,
+            unread: unread_sections(&document),
+        })
+    }
+
+    /// Puts the steps of each included spec in the place of the step that names it, and its teardown after this one's.
+    pub fn include(&mut self, mut read: impl FnMut(&str) -> Result<Self>) -> Result<()> {
+        static INCLUDE: LazyLock<Regex> = LazyLock::new(|| {
+            let path = r#"[`'"‘“]?(?<path>[^`'"’”()\[\]]+\.(?:md|markdown))[`'"’”]?"#;
+            Regex::new(&format!(r"(?i)^include:? +(?:\[[^\]]*\]\()?{path}\)?\.?$")).expect("a valid pattern")
+        });
+        let own_teardown = self.plan.steps.len() - self.plan.teardown;
+        let (mut steps, mut teardown, mut last) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, step) in std::mem::take(&mut self.plan.steps).into_iter().enumerate() {
+            let list = if index < own_teardown { &mut steps } else { &mut teardown };
+            let Some(found) = INCLUDE.captures(&step) else {
+                list.push(step);
+                continue;
+            };
+            let mut other = read(&found["path"])?;
+            last.splice(0..0, other.plan.steps.split_off(other.plan.steps.len() - other.plan.teardown));
+            list.extend(other.plan.steps);
+            *list = within_limit(std::mem::take(list))?;
+            self.unread.extend(other.unread);
+        }
+        self.plan.teardown = teardown.len() + last.len();
+        self.plan.steps = within_limit([steps, teardown, last].concat())?;
+        Ok(())
     }
 }
 
@@ -90,12 +134,40 @@ pub fn plan_from(title: Option<String>, given: &[String], source: &str, section:
         ));
     }
     let title = title.or(heading.map(|heading| heading.text.clone())).unwrap_or("Test".to_owned());
-    Ok(PlanLoaded { spec_id: id_in(&title), title, source: None, steps: within_limit(steps)?, notes: Vec::new() })
+    Ok(PlanLoaded { spec_id: id_in(&title), title, steps: within_limit(steps)?, ..PlanLoaded::default() })
+}
+
+/// The spec with this section in the place of the one that it has, or else before Evidence, or else at the end.
+/// Every other byte stays as it is.
+pub fn with_section(source: &str, name: &str, body: &str) -> String {
+    let (document, newline) = (Document::parse(source), if source.contains("\r\n") { "\r\n" } else { "\n" });
+    let starts = [0].into_iter().chain(source.match_indices('\n').map(|(at, _)| at + 1));
+    let starts: Vec<_> = starts.map(|at| if at == 0 && source.starts_with('\u{feff}') { 3 } else { at }).collect();
+    let start_of = |line: &Line| starts.get(line.number - 1).copied().unwrap_or(source.len());
+    let named = |name| document.headings().find(|(_, heading)| is_named(heading, name));
+    let (from, to) = match (named(name), named("Evidence")) {
+        (Some((level, heading)), _) => {
+            let next = document.headings().find(|(other, line)| line.number > heading.number && *other <= level);
+            (start_of(heading), next.map_or(source.len(), |(_, line)| start_of(line)))
+        }
+        (None, Some((_, evidence))) => (start_of(evidence), start_of(evidence)),
+        (None, None) => (source.len(), source.len()),
+    };
+    let (before, after) = (&source[..from], &source[to..]);
+    let gap_before = if from < source.len() {
+        0
+    } else {
+        2usize.saturating_sub(before[before.trim_end().len()..].matches('\n').count())
+    };
+    let section =
+        format!("{}## {name}\n\n{body}\n{}", "\n".repeat(gap_before), if after.is_empty() { "" } else { "\n" });
+    [before, &section.replace('\n', newline), after].concat()
 }
 
 fn unread_sections(document: &Document) -> Vec<(String, Vec<String>)> {
-    let is_known =
-        |heading: &Line| NOTE_SECTIONS.iter().chain(&["Steps", "Cleanup"]).any(|name| is_named(heading, name));
+    let is_known = |heading: &Line| {
+        NOTE_SECTIONS.iter().chain(&["Steps", "Cleanup", TEARDOWN]).any(|name| is_named(heading, name))
+    };
     let mut sections: Vec<(String, Vec<String>)> = Vec::new();
     // The level of the known section that the line is in, subsections included.
     let mut known_level = None;
@@ -165,7 +237,8 @@ fn within_limit(steps: Vec<String>) -> Result<Vec<String>> {
     Ok(steps)
 }
 
-fn id_in(title: &str) -> Option<String> {
+/// A leading word such as `TEA-02`.
+pub fn id_in(title: &str) -> Option<String> {
     static ID: LazyLock<Regex> =
         LazyLock::new(|| Regex::new("^[A-Za-z][A-Za-z0-9]*-[0-9]+[A-Za-z0-9]*").expect("a valid pattern"));
     ID.find(title).map(|id| id.as_str().to_owned())

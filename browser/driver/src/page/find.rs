@@ -18,7 +18,7 @@ impl Page<'_> {
         for attempt in 0.. {
             let is_last_look = self.is_out_of_time();
             match target.find(&self.read_page(&target.query()).await?) {
-                Ok(control) => return Ok(control.clone()),
+                Ok(control) => return Ok(target.claim(control)),
                 Err(Miss::Tie(tied)) => {
                     let message = format!("{target} fits {} elements:{}", tied.len(), self.list(&tied));
                     return Err(Error::refused(

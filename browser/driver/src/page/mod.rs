@@ -19,13 +19,15 @@ use std::time::Duration;
 
 use chromiumoxide::Command;
 use reverie_core::Result;
+use reverie_core::page::Situation;
 use tokio::time::Instant;
 
 pub use act::Outcome;
 pub use report::Observation;
 
 use crate::browser::Shared;
-use crate::browser::state::{Document, State, Tab};
+use crate::browser::downloads::Progress;
+use crate::browser::state::{Document, State, Tab, WindowState};
 use crate::trouble::{Attempt, Trouble};
 use crate::wire::{Answer, Reply};
 use crate::{ConsoleLine, NetworkLine, Window};
@@ -58,6 +60,24 @@ impl<'w> Page<'w> {
 
     pub fn number(&self) -> u32 {
         self.tab(|tab| tab.number).unwrap_or_default()
+    }
+
+    pub fn situation(&self) -> Result<Situation> {
+        let saved = |window: &mut WindowState| {
+            window.downloads.iter().filter(|each| matches!(each.progress, Progress::Saved(_))).count()
+        };
+        let (tabs_opened, downloads) = self.window.with(|window| (window.tabs_opened as usize, saved(window)));
+        Ok(self.tab(|tab| {
+            let document = tab.documents.get(&self.target).map(|top| top.id);
+            Situation {
+                url: tab.url.clone(),
+                document,
+                http_status: tab.http_status,
+                dialog: tab.dialog.clone(),
+                tabs_opened,
+                downloads,
+            }
+        })?)
     }
 
     pub fn console(&self) -> Result<Vec<ConsoleLine>> {

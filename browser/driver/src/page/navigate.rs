@@ -197,7 +197,8 @@ impl Doing<'_> {
             return Err(trouble);
         }
         self.remarks.push(format!(
-            "opened tab {}{}",
+            "{} {}{}",
+            Effect::OPENED_TAB,
             self.page.number(),
             if background { " in the background" } else { "" }
         ));
@@ -230,7 +231,7 @@ impl Doing<'_> {
     }
 
     pub async fn fall_back_to_current_tab(&mut self) -> Attempt<Effect> {
-        self.remarks.push("the tab closed".to_owned());
+        self.remarks.push(Effect::TAB_CLOSED.to_owned());
         let Some(current) = self.page.window.with(|window| window.current.clone()) else {
             return Ok(self.happenings());
         };

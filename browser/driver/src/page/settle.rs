@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures_util::future::join;
-use reverie_core::page::Reading;
+use reverie_core::page::{Effect, Reading};
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
@@ -101,8 +101,9 @@ impl Doing<'_> {
             if !moved_on && !has_new_work && (is_quiet || is_over_budget)
                 || self.began.elapsed() > NAVIGATION_PATIENCE * 2
             {
-                self.remarks
-                    .extend(pending.iter().take(2).map(|pending| format!("still waiting for {}", pending.what)));
+                self.remarks.extend(
+                    pending.iter().take(2).map(|pending| format!("{} {}", Effect::STILL_WAITING, pending.what)),
+                );
                 return Ok(());
             }
             if pulse.waiting {

@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use reverie_core::page::{Action, Button, Naming, Purpose, Scroll, Target};
+use reverie_core::page::{Action, Button, Naming, Purpose, Scroll, Source, Target};
+use reverie_core::variables::{UNIQUE, is_name};
 
 use super::Instruction;
 use super::pattern::{Rule, first_rule, fit, value};
-use super::phrases::target;
+use super::phrases::{scope, target};
 use super::tokens::Token;
 
 /// The words that can open an action, which is how "and" is told from the one in "Terms and Conditions".
@@ -69,11 +70,40 @@ const RULES: &[Rule<Instruction>] = &[
         let targets = vec![target(found[0], Purpose::Any)?, target(found[1], Purpose::Any)?];
         Some(Instruction::Act { action: Action::Drag, targets })
     }),
+    ("upload|attach $ to|into|in|as|with *", |found| {
+        on(Action::Upload { files: vec![value(found[0])?] }, found[1], Purpose::Click)
+    }),
+    ("save|store|remember * as *", |found| {
+        let [Token::Word(name) | Token::Quoted(name)] = found[1] else { return None };
+        let name = Some(name.trim_start_matches("${").trim_end_matches('}'))
+            .filter(|name| is_name(name) && *name != UNIQUE)?;
+        Some(Instruction::Save { name: name.to_owned(), source: first_rule(SOURCES, found[0])? })
+    }),
     ("wait for? $ seconds|second", |found| {
         let seconds: f64 = value(found[0])?.parse().ok()?;
         (0.0..=MAX_PAUSE_SECONDS).contains(&seconds).then(|| Instruction::Pause(Duration::from_secs_f64(seconds)))
     }),
 ];
+
+const SOURCES: &[Rule<Source>] = &[
+    ("the? current|page? url|address", |_| Some(Source::Url)),
+    ("the? value of|in *", |found| Some(Source::Value(target(found[0], Purpose::Value)?))),
+    ("the? word|number|text after $", |found| Some(Source::After { text: value(found[0])?, within: None })),
+    ("the? word|number|text after $ *", |found| {
+        Some(Source::After { text: value(found[0])?, within: Some(scope(found[1])?) })
+    }),
+    ("the? text matching $", |found| Some(Source::Matching { pattern: value(found[0])?, within: None })),
+    ("the? text matching $ *", |found| {
+        Some(Source::Matching { pattern: value(found[0])?, within: Some(scope(found[1])?) })
+    }),
+];
+
+/// "Save" and "Upload" are labels far more often than verbs, so they start a clause only in these forms.
+pub fn starts_with_rare_verb(tokens: &[Token]) -> bool {
+    ["save|store|remember the word|number|text|value|url *", "upload|attach $ to|into *"]
+        .iter()
+        .any(|pattern| fit(pattern, tokens, |_| Some(())).is_some())
+}
 
 /// Wordings with other meanings too. They hold only if the page has just the control they would need.
 const LOOSE_RULES: &[Rule<Instruction>] = &[

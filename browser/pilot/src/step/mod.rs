@@ -7,13 +7,15 @@ mod phrases;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod wording;
 
 use std::time::Duration;
 
-use reverie_core::page::{Action, Condition, Naming, Purpose, Target};
+use reverie_core::page::{Action, Condition, Naming, Purpose, Source, Target};
 use reverie_core::redact::is_secret_name;
 use reverie_core::text::{fold, likeness};
 use tokens::{Token, spell, tokenize};
+pub use wording::word;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clause {
@@ -44,6 +46,10 @@ pub enum Instruction {
     },
     Check(Vec<Condition>),
     Pause(Duration),
+    Save {
+        name: String,
+        source: Source,
+    },
 }
 
 /// The clauses of a step in order, or the words of the first one that is not understood.
@@ -154,4 +160,5 @@ fn as_commands(tokens: Vec<Token>) -> Vec<Token> {
 
 fn starts_clause(tokens: &[Token]) -> bool {
     tokens.first().is_some_and(|first| first.is_any(actions::VERBS) || first.is_any(checks::VERBS))
+        || actions::starts_with_rare_verb(tokens)
 }

@@ -11,6 +11,7 @@ fn reading(step: &str) -> String {
         Instruction::Search { text, .. } => format!("search '{text}'"),
         Instruction::Check(all) => all.iter().map(Condition::to_string).collect::<Vec<_>>().join(" & "),
         Instruction::Pause(duration) => format!("pause {duration:?}"),
+        Instruction::Save { name, source } => format!("{name} = {source}"),
     };
     match parse(step) {
         Ok(clauses) => clauses.iter().map(describe).collect::<Vec<_>>().join(" | "),
@@ -61,6 +62,8 @@ fn actions_are_read_as_testers_write_them() {
             press Enter | text contains 'Done' | text lacks 'Oops'
         Set Name to 'Ada' and Email to 'a@b.test', then switch to the new tab
             set field 'Name' to 'Ada' | set field 'Email' to 'a@b.test' | switch to the newest tab
+        Click Pay and save the word after 'Order' in the dialog as ORDER, then upload 'a.csv' to Receipt
+            click control 'Pay' | ORDER = the word after 'Order' in the dialog | upload "a.csv" to control 'Receipt'
         Check Remember me and search for 'tea'
             tick checkbox 'Remember me' | search 'tea'
         "#,

@@ -33,12 +33,8 @@ impl Command for Args {
             return Ok(());
         }
         let (what, flag) = if self.repo { ("this repo's memory", " --repo") } else { ("the memory of every repo", "") };
-        let mut answer = String::new();
-        if caller.has_terminal {
-            eprint!("This erases {what}, after a backup. Type reset to go on: ");
-            let _ = std::io::stdin().read_line(&mut answer);
-        }
-        match answer.trim().eq_ignore_ascii_case("reset") {
+        let question = format!("This erases {what}, after a backup. Type reset to go on:");
+        match caller.has_terminal && crate::client::print::ask(&question).eq_ignore_ascii_case("reset") {
             true => Ok(()),
             false => {
                 Err(Error::refused(format!("erasing {what} was not confirmed"), format!("reverie reset{flag} --yes")))

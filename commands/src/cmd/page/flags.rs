@@ -111,6 +111,11 @@ impl TargetFlags {
         NamingFlags { id, label: id.is_none().then(|| word.to_owned()), within, ..NamingFlags::default() }.into()
     }
 
+    pub fn is_given(&self) -> bool {
+        let NamingFlags { label, hint, selector, within, .. } = &self.named;
+        self.id().is_some() || [label, hint, selector, within].iter().any(|flag| flag.is_some())
+    }
+
     fn id(&self) -> Option<Ref> {
         self.positional.or(self.named.id)
     }

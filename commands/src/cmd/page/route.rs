@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use reverie_core::event::Noted;
 use reverie_driver::Route;
 use serde_json::json;
 
@@ -70,9 +69,7 @@ impl Command for Args {
         let facts: Vec<_> =
             routes.iter().map(|route| json!({ "pattern": route.pattern, "status": route.status })).collect();
         if routes != before {
-            // Whoever reads the run later must know that what the page showed was made up.
-            session.record(Noted { text: format!("Mocked responses: {text}") }).await?;
-            session.window.set_routes(routes).await;
+            session.set_routes(routes).await?;
         }
         Ok(Done::new(text, json!({ "routes": facts })))
     }

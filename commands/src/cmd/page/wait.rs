@@ -1,9 +1,15 @@
+use std::time::Duration;
+
 use reverie_core::page::{Matcher, State, Subject};
 
 use super::check::CheckReport;
 use super::prelude::*;
+use crate::cmd::checkpoint::list::wait_for_need;
+use crate::command::{Done, Either};
 
 /// Wait for an element, a text or a URL, and exit 1 if it does not come
+///
+/// With none of them, it waits up to 900 seconds for the session to need you, as it does at a checkpoint.
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]
@@ -22,9 +28,12 @@ pub struct Args {
 }
 
 impl Command for Args {
-    type Reply = CheckReport;
+    type Reply = Either<CheckReport, Done>;
 
-    async fn run(self, cx: &Context) -> Result<CheckReport> {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        if !self.target.is_given() && self.text.is_none() && self.url.is_none() {
+            return wait_for_need(cx, self.page.timeout.unwrap_or(Duration::from_secs(900))).await.map(Either::Other);
+        }
         let gate = self.page.gate(cx)?;
         let state = if self.state.ends_with("tached") { State::Attached } else { State::Visible };
         let is_there = matches!(self.state.as_str(), "visible" | "attached");
@@ -36,5 +45,6 @@ impl Command for Args {
             element.into_iter().chain(text).map(|subject| subject.holds(is_there)).chain(url).collect(),
         )
         .await
+        .map(Either::One)
     }
 }

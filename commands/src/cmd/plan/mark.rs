@@ -1,3 +1,5 @@
+use reverie_core::checkpoint::{self, Raised};
+use reverie_core::event::Event;
 use reverie_core::plan::Status;
 use reverie_core::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -8,7 +10,7 @@ use crate::daemon::Context;
 
 /// Set the status of a step of the plan
 ///
-/// Example: reverie mark 2 pass --note 'The banner is shown'
+/// Setting an [admin] step to running raises its checkpoint. Example: reverie mark 2 pass --note 'The banner is shown'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     step: usize,
@@ -28,7 +30,19 @@ impl Command for Args {
         let _turn = session.plan_turn.lock().await;
         let plan =
             cx.run(None)?.plan.ok_or_else(|| Error::refused("the session has no plan", "reverie spec <FILE>"))?;
-        session.record(plan.decide_mark(self.step, self.status, self.note)?).await?;
-        Ok(PlanReport { marked: Some(self.step), ..PlanReport::current(cx)? })
+        let (mark, step) = (plan.decide_mark(self.step, self.status, self.note)?, &plan.steps[self.step - 1]);
+        let is_raised = cx
+            .run(None)?
+            .checkpoints
+            .iter()
+            .any(|each| each.step == Some(step.n) && each.status == checkpoint::Status::Pending);
+        let raised = (step.admin && self.status == Status::Running && !is_raised)
+            .then(|| Raised::of_step(fastrand::u32(..), step));
+        session.record_all(raised.clone().map(Event::from).into_iter().chain([mark.into()]).collect()).await?;
+        Ok(PlanReport {
+            marked: Some(self.step),
+            checkpoint: raised.map(|raised| raised.checkpoint),
+            ..PlanReport::current(cx)?
+        })
     }
 }

@@ -25,6 +25,9 @@ pub struct PlanReport {
     test: Option<Plan>,
     #[serde(skip_serializing_if = "Option::is_none")]
     notes_loaded: Option<usize>,
+    /// The id of the one that a mark has just raised.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    checkpoint: Option<String>,
     /// In text, only this step is worth repeating.
     #[serde(skip)]
     marked: Option<usize>,
@@ -33,7 +36,7 @@ pub struct PlanReport {
 impl PlanReport {
     fn current(cx: &Context) -> Result<Self> {
         let detail = cx.run(None)?;
-        Ok(Self { run: detail.run.id, test: detail.plan, notes_loaded: None, marked: None })
+        Ok(Self { run: detail.run.id, test: detail.plan, notes_loaded: None, checkpoint: None, marked: None })
     }
 
     /// A new plan starts from one tab, whatever the last one opened.
@@ -45,7 +48,7 @@ impl PlanReport {
     }
 }
 
-reverie_core::texts!(PlanReport { ; run, test, notes_loaded, marked });
+reverie_core::texts!(PlanReport { ; run, test, notes_loaded, checkpoint, marked });
 
 impl Reply for PlanReport {}
 
@@ -55,6 +58,7 @@ impl fmt::Display for PlanReport {
         match self.marked.and_then(|step| plan.steps.get(step - 1)) {
             Some(step) => write!(f, "{step}\n{}, {} of {} done", plan.result, plan.steps_done(), plan.steps.len()),
             None => write!(f, "run {}\n{plan}", self.run),
-        }
+        }?;
+        self.checkpoint.iter().try_for_each(|id| write!(f, "\nraised the checkpoint {id}; see `reverie checkpoints`"))
     }
 }

@@ -1,6 +1,7 @@
 use std::fmt;
 
 use reverie_core::Result;
+use reverie_core::checkpoint::Checkpoint;
 use reverie_core::plan::{Plan, Verdict};
 use reverie_core::text::{clip, one_line};
 use reverie_projections::EventLine;
@@ -26,6 +27,7 @@ pub struct Progress {
     result: Verdict,
     test: Option<Plan>,
     notes: Vec<String>,
+    checkpoints: Vec<Checkpoint>,
     events: Vec<EventLine>,
 }
 
@@ -35,11 +37,18 @@ impl Command for Args {
     async fn run(self, cx: &Context) -> Result<Progress> {
         let detail = cx.run(self.run.as_deref())?;
         let events = Source::of_run(&detail).latest(cx, EVENTS_SHOWN)?.events;
-        Ok(Progress { run: detail.run.id, result: detail.run.result, test: detail.plan, notes: detail.notes, events })
+        Ok(Progress {
+            run: detail.run.id,
+            result: detail.run.result,
+            test: detail.plan,
+            notes: detail.notes,
+            checkpoints: detail.checkpoints,
+            events,
+        })
     }
 }
 
-reverie_core::texts!(Progress { ; run, result, test, notes, events });
+reverie_core::texts!(Progress { ; run, result, test, notes, checkpoints, events });
 
 impl Reply for Progress {}
 
@@ -48,6 +57,10 @@ impl fmt::Display for Progress {
         write!(f, "run {}: {}", self.run, self.result)?;
         self.test.iter().try_for_each(|plan| write!(f, "\n{plan}"))?;
         self.notes.iter().try_for_each(|note| write!(f, "\nnote: {}", clip(&one_line(note), 200)))?;
+        self.checkpoints
+            .iter()
+            .filter(|each| each.result.is_none())
+            .try_for_each(|each| write!(f, "\ncheckpoint {each}"))?;
         self.events.iter().try_for_each(|event| write!(f, "\n{event}"))
     }
 }

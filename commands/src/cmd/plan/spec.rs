@@ -9,6 +9,8 @@ use crate::command::Command;
 use crate::daemon::Context;
 use crate::files;
 
+const MAX_INCLUDE_DEPTH: usize = 16;
+
 /// Load a spec's steps as the session's plan, to work through by hand
 ///
 /// To have reverie run them, use `test`.
@@ -26,9 +28,24 @@ impl Command for Args {
 }
 
 pub fn read(cx: &Context, file: &Path) -> Result<Spec> {
-    let path: PathBuf = cx.caller.cwd.join(file).components().collect();
+    read_including(cx, file, &mut Vec::new(), &mut Vec::new())
+}
+
+/// `open` are the specs that are being read around this one. `included` gains each that it reads.
+pub fn read_including(cx: &Context, file: &Path, open: &mut Vec<PathBuf>, included: &mut Vec<PathBuf>) -> Result<Spec> {
+    let path = files::absolute(&cx.caller.cwd, file);
     let named = |error: Error| Error { message: format!("{}: {}", file.display(), error.message), ..error };
+    if open.contains(&path) || open.len() > MAX_INCLUDE_DEPTH {
+        return Err(named(Error::refused("it includes itself", "take out the Include step that leads back to it")));
+    }
     let mut spec = Spec::parse(&files::read_text(&path, MAX_SPEC_BYTES)?).map_err(named)?;
+    open.push(path.clone());
+    let read_other = |other: &str| {
+        included.push(files::absolute(&cx.caller.cwd, &file.with_file_name("").join(other)));
+        read_including(cx, &file.with_file_name("").join(other), open, included)
+    };
+    spec.include(read_other).map_err(named)?;
+    open.pop();
     spec.plan.source = Some(path.display().to_string());
     Ok(spec)
 }

@@ -5,18 +5,19 @@ use axum::response::Html;
 use axum::routing::get;
 use reverie_core::Result;
 
-use super::test;
+use super::{replay, test};
 use crate::cli::Request;
 use crate::client::{Client, print};
 use crate::files::cannot;
 use crate::project;
 use crate::protocol::Output;
+use crate::runner::RunFlags;
 
 const PAGE: &str = include_str!("../../../demo/index.html");
 const SCRIPT: &str = include_str!("../../../demo/app.js");
 const SPEC: &str = include_str!("../../../demo/reading-list.md");
 
-/// Run a spec on a small bundled app, with no key and no set-up
+/// Run a spec on a small bundled app and replay it, with no key and no set-up
 #[derive(clap::Args)]
 pub struct Args {
     /// Show the browser's window
@@ -39,13 +40,22 @@ impl Args {
         if !client.caller.json {
             let _ = print::part(&format!("Running {} on a small app at {url}\n", spec.display()));
         }
-        let (specs, variables) = (vec!["reading-list.md".into()], vec!["DEMO_PASSWORD=open sesame".to_owned()]);
-        let args = test::Args { specs, url: Some(url), variables, headed: self.headed, ..test::Args::default() };
-        let mut output = client.call(Request::Test(args))?;
-        if !client.caller.json {
-            output.body += "\n\nSee what was recorded: reverie events --all\nTry your own app: reverie init";
+        let mut flags = RunFlags::default();
+        (flags.variables, flags.headed) = (vec!["DEMO_PASSWORD=open sesame".to_owned()], self.headed);
+        let test = client.call(Request::Test(test::Args::of_spec("reading-list.md".into(), url, flags.clone())))?;
+        if test.exit_code != 0 {
+            return Ok(test);
         }
-        Ok(output)
+        if !client.caller.json {
+            let _ = print::part(&format!("{}\n\nReplaying that run from the log\n", test.body));
+        }
+        let replay =
+            client.call(Request::Replay(replay::Args { run: "last".to_owned(), flags, ..replay::Args::default() }))?;
+        let body = match test.body.strip_suffix('}').filter(|_| client.caller.json) {
+            Some(fields) => format!("{fields},\"replay\":{}}}", replay.body),
+            None => replay.body + "\n\nSee what was recorded: reverie events --all\nTry your own app: reverie init",
+        };
+        Ok(Output { body, ..replay })
     }
 }
 

@@ -21,7 +21,7 @@ const PAGE: usize = 2000;
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// Everything after this reference
-    #[arg(long, value_name = "REF", value_parser = |text: &str| text.trim_start_matches('#').parse::<u64>())]
+    #[arg(long, value_name = "REF", value_parser = parse_ref)]
     since: Option<u64>,
     /// Keep printing events as they happen, until the session ends
     #[arg(long, short)]
@@ -38,6 +38,10 @@ pub struct Args {
     /// Print at most this many
     #[arg(long, value_name = "N", conflicts_with = "follow")]
     limit: Option<usize>,
+}
+
+pub fn parse_ref(text: &str) -> Result<u64, std::num::ParseIntError> {
+    text.trim_start_matches('#').parse()
 }
 
 /// A stretch of one session's stream, or of the whole log.

@@ -3,7 +3,7 @@
 pub mod demo;
 pub mod events;
 pub mod history;
-pub mod runs;
+pub mod replay;
 pub mod start;
 pub mod stop;
 pub mod test;

@@ -43,9 +43,7 @@ struct Sitting {
 }
 
 fn ask(client: &Client, args: Args) -> Result<Review> {
-    let output = client.call(Request::Review(args))?;
-    serde_json::from_str(&output.body)
-        .map_err(|error| Error::failed(format!("the daemon's reply is unreadable: {error}"), "reverie restart"))
+    client.ask(Request::Review(args))
 }
 
 fn lost_terminal(error: std::io::Error) -> Error {
@@ -53,16 +51,14 @@ fn lost_terminal(error: std::io::Error) -> Error {
 }
 
 pub fn run(client: &Client, args: Args) -> Result<Output> {
-    let mut client = client.clone();
-    client.caller.json = true;
-    let listed = ask(&client, Args { is_bare: true, ..args })?;
+    let listed = ask(client, Args { is_bare: true, ..args })?;
     let queue: Vec<_> =
         listed.conclusions.into_iter().flatten().map(|card| card.id).chain(listed.removed_unconfirmed).collect();
     if queue.is_empty() {
         return Ok(Output { body: "no conclusion waits for review".to_owned(), exit_code: 0 });
     }
     let screen = Screen { total: queue.len(), ..Screen::default() };
-    let mut sitting = Sitting { client, queue, steps: Vec::new(), screen };
+    let mut sitting = Sitting { client: client.clone(), queue, steps: Vec::new(), screen };
     let outcome = ratatui::try_init().map_err(lost_terminal).and_then(|mut terminal| sitting.go_on(&mut terminal));
     ratatui::restore();
     outcome.map(|()| Output { body: sitting.summary(), exit_code: 0 })

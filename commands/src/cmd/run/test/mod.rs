@@ -1,138 +1,134 @@
+mod junit;
 mod prepare;
-mod report;
+pub mod recording;
+mod suite;
+mod watch;
 
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
+use futures_util::{StreamExt, TryStreamExt, stream};
 use prepare::Prepared;
-use report::{Failure, SpecReport, TestReport};
-use reverie_core::event::{Actor, Marked};
-use reverie_core::page::Action;
-use reverie_core::plan::{Status, Step, Verdict};
-use reverie_core::variables::literal;
+use reverie_core::plan::Verdict;
 use reverie_core::{Error, Result};
-use reverie_driver::{Browser, Picture, PictureFormat};
-use reverie_pilot::builtin::{Halt, run_step};
 use serde::{Deserialize, Serialize};
+use suite::Suite;
 
-use crate::cmd::page::{parse_seconds, screenshot};
+use crate::cmd::page::parse_seconds;
 use crate::command::Command;
 use crate::daemon::Context;
-use crate::session::{BrowserArgs, Gate, Key, Opening, connect};
+use crate::runner::report::{RunReport, Try};
+use crate::runner::{RunFlags, Runner};
 
 /// Run Markdown specs to a verdict, each with fresh cookies, and with no model
 ///
-/// It exits 0 only if every step ran and every check held, 1 if one failed, and 2 if a step was unclear.
+/// A step that the spec's recording has is replayed, and any other is read from its words. It exits 0 only if every
+/// step ran and every check held, 1 if one failed, and 2 if a step was unclear.
 /// Example: reverie test .reverie/specs/login.md --url http://localhost:3000
 #[derive(clap::Args, Default, Serialize, Deserialize)]
 pub struct Args {
     /// Specs, or folders of them [default: .reverie/specs]
     #[arg(value_name = "SPEC")]
-    pub specs: Vec<PathBuf>,
-    /// The page to start on, in place of the spec's `url:`
+    specs: Vec<PathBuf>,
+    /// The page to start on, in place of the spec's `url:`. With no path, it only moves that page to another origin
     #[arg(long)]
-    pub url: Option<String>,
-    /// A value for ${NAME}, which otherwise comes from the environment; repeatable
-    #[arg(long = "var", value_name = "NAME=VALUE")]
-    pub variables: Vec<String>,
-    /// Show the browser's window
-    #[arg(long)]
-    pub headed: bool,
-    /// The longest wait for each action or check [default: 5, or 30 for a navigation]
+    url: Option<String>,
+    /// Write a recording beside each spec that passes, with whatever was healed
+    #[arg(long, short, conflicts_with = "frozen")]
+    update: bool,
+    /// How many specs run at once, in one browser [default: 1]
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u8).range(1..=64))]
+    jobs: Option<u8>,
+    /// Run only this share of the specs, such as 2/3
+    #[arg(long, value_name = "I/N", value_parser = parse_shard)]
+    shard: Option<(usize, usize)>,
+    /// Try a spec that fails up to this many more times; one that then passes is reported as flaky
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    retries: u8,
+    /// The longest that a spec may take, in place of its `timeout:` [default: 300]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
-    pub timeout: Option<Duration>,
+    spec_timeout: Option<Duration>,
+    /// Also write the results to this file, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Keep going, and run each spec again when it or one that it includes is saved
+    #[arg(long)]
+    watch: bool,
     #[command(flatten)]
-    pub browser: BrowserArgs,
+    flags: RunFlags,
+}
+
+fn parse_shard(text: &str) -> Result<(usize, usize), String> {
+    let parsed = text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+    parsed.filter(|(index, count)| (1..=*count).contains(index)).ok_or("write it as 1/3, 2/3 or 3/3".to_owned())
 }
 
 impl Command for Args {
-    type Reply = TestReport;
+    type Reply = Suite;
 
-    async fn run(self, cx: &Context) -> Result<TestReport> {
-        if self.headed && !Opening::has_display(cx) {
-            return Err(Error::refused("there is no display to show a window on", "leave out --headed"));
+    async fn run(self, cx: &Context) -> Result<Suite> {
+        if self.watch {
+            return watch::run(cx, &self).await;
         }
-        let specs = prepare::all(cx, &self)?;
-        let browser = connect(cx, &Opening::new(cx, &self.browser, !self.headed)?).await?;
-        let mut reports = Vec::new();
-        let run_all = async {
-            for spec in specs {
-                let report = self.run_spec(cx, &browser, spec).await?;
-                if !cx.caller.json {
-                    cx.emit(report.clone()).await;
-                }
-                reports.push(report);
-            }
-            Ok(())
-        };
-        let outcome: Result<()> = run_all.await;
-        browser.close().await;
-        outcome.map(|()| TestReport::new(reports))
+        self.run_specs(cx, prepare::all(cx, &self)?).await
     }
 }
 
 impl Args {
-    async fn run_spec(&self, cx: &Context, browser: &Arc<Browser>, spec: Prepared) -> Result<SpecReport> {
-        let began = Instant::now();
-        let opening = Opening::new(cx, &self.browser, !self.headed)?;
-        spec.learn_secrets(&mut opening.redactor.lock());
-        let key = Key::Private(opening.stream.clone());
-        let session = opening.open(cx, browser.clone(), key, &spec.session_name, &spec.url).await?;
-        let mut gate =
-            Gate { timeout: self.timeout, variables: spec.variables, ..Gate::new(session.clone(), Actor::Builtin) };
-
-        let work = async {
-            session.load_plan(spec.plan.clone(), &gate.variables).await?;
-            gate.act(literal(Action::Goto { url: spec.url.into() }), Vec::new()).await?;
-            run_steps(&mut gate, &spec.plan.steps).await
-        };
-        let outcome = tokio::select! {
-            outcome = work => Some(outcome),
-            () = cx.interrupted() => None,
-        };
-        cx.daemon.sessions.stop(&session).await?;
-        let outcome = outcome.ok_or_else(|| Error::failed("the test was interrupted", "reverie runs list"))?;
-        let detail = session.run()?;
-        let (failure, error) = outcome.map_or_else(|error| (None, Some(error)), |failure| (failure, None));
-        Ok(SpecReport {
-            spec: spec.path,
-            run: detail.as_ref().map(|detail| detail.run.id.clone()).unwrap_or_default(),
-            result: detail.as_ref().map_or(Verdict::Incomplete, |detail| detail.run.result),
-            title: spec.plan.title,
-            steps: detail.and_then(|detail| detail.plan).map(|plan| plan.steps).unwrap_or_default(),
-            duration_ms: began.elapsed().as_millis() as u64,
-            failure,
-            error,
-        })
+    pub fn of_spec(spec: PathBuf, url: String, flags: RunFlags) -> Self {
+        Self { specs: vec![spec], url: Some(url), flags, ..Self::default() }
     }
-}
 
-/// Stops at the first step that does not pass: later ones would act on a page that is not what they expect.
-async fn run_steps(gate: &mut Gate, steps: &[String]) -> Result<Option<Failure>> {
-    let (session, patience) = (gate.session.clone(), gate.patience());
-    for (text, n) in steps.iter().zip(1..) {
-        let step = Step::new(n, text);
-        let mark = |status, note| session.record(Marked { step: n, status, note });
-        mark(Status::Running, String::new()).await?;
-        let outcome = if step.admin {
-            Err(Halt::Unsure {
-                reason: "an [admin] step is for a person, and was not run".to_owned(),
-                candidates: Vec::new(),
-            })
-        } else {
-            run_step(gate, text, patience).await
-        };
-        session.take_frame().await;
-        let Err(halt) = outcome else {
-            mark(Status::Pass, String::new()).await?;
-            continue;
-        };
-        let screenshot = screenshot::save(gate, Picture { format: PictureFormat::Png, full: false }, None).await.ok();
-        let url = gate.page().await.map(|page| page.url()).unwrap_or_default();
-        let failure = Failure::new(step, halt, url, screenshot);
-        mark(if failure.reason.is_some() { Status::Blocked } else { Status::Fail }, failure.summary()).await?;
-        return Ok(Some(failure));
+    async fn run_specs(&self, cx: &Context, specs: Vec<Prepared>) -> Result<Suite> {
+        let (total, done, mut reports) = (specs.len(), AtomicUsize::new(0), Vec::new());
+        if total > 0 {
+            let runner = Runner::start(cx, &self.flags).await?;
+            let label = || format!("[{}/{total}] ", done.load(Ordering::Relaxed));
+            let run = async |(index, spec): (usize, Prepared)| {
+                let report = self.run_spec(&runner, spec, &label).await?;
+                done.fetch_add(1, Ordering::Relaxed);
+                if !cx.caller.json {
+                    cx.emit(report.clone()).await;
+                }
+                Ok::<_, Error>((index, report))
+            };
+            let waiting: Vec<_> = specs.into_iter().enumerate().map(run).collect();
+            let running = stream::iter(waiting).buffer_unordered(self.jobs.unwrap_or(1).into());
+            let outcome: Result<Vec<_>> = running.try_collect().await;
+            runner.browser.close().await;
+            reports = outcome?;
+            reports.sort_by_key(|(index, _)| *index);
+        }
+        let mut suite = Suite::new(reports.into_iter().map(|(_, report)| report).collect());
+        cx.redact(&mut suite);
+        self.junit.iter().try_for_each(|path| junit::write(&suite, &cx.caller.cwd.join(path)))?;
+        Ok(suite)
     }
-    Ok(None)
+
+    async fn run_spec(
+        &self,
+        runner: &Runner<'_>,
+        mut spec: Prepared,
+        label: &(dyn Fn() -> String + Sync),
+    ) -> Result<RunReport> {
+        let (cx, mut earlier_tries) = (runner.cx, Vec::new());
+        loop {
+            if cx.is_abandoned() {
+                return Err(Error::failed("the test was interrupted", "reverie runs list"));
+            }
+            let report = RunReport { spec: Some(spec.path.clone()), ..runner.run(&spec.job, label).await? };
+            // A step that is unclear would be so again.
+            if matches!(report.result, Verdict::Fail | Verdict::Incomplete) && earlier_tries.len() < self.retries.into()
+            {
+                earlier_tries.push(Try { why: report.why(), run: report.run });
+                spec.renew_unique(cx, self)?;
+                continue;
+            }
+            let has_passed = report.result == Verdict::Pass;
+            let recorded =
+                if self.update && has_passed { recording::update(cx, &spec.path, &report.run)? } else { None };
+            return Ok(RunReport { flaky: has_passed && !earlier_tries.is_empty(), earlier_tries, recorded, ..report });
+        }
+    }
 }

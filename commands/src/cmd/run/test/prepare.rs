@@ -1,62 +1,92 @@
 //! Finding the specs, and refusing what is wrong with them before any browser starts.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use reverie_core::event::PlanLoaded;
 use reverie_core::page::Action;
 use reverie_core::plan::Step;
+use reverie_core::recording::Move;
 use reverie_core::redact::{Redactor, is_secret_name};
 use reverie_core::run::session_name_from;
-use reverie_core::variables::{self, Variables};
+use reverie_core::spec::Spec;
+use reverie_core::variables::{self, UNIQUE, Variables, names_within};
 use reverie_core::{Error, Result};
 use reverie_driver::resolve_url;
-use reverie_pilot::step::{self, Instruction};
+use reverie_pilot::step::{self, Clause, Instruction};
 
-use super::Args;
+use super::{Args, recording};
+use crate::cmd::page::parse_seconds;
 use crate::cmd::plan::spec;
 use crate::daemon::Context;
-use crate::files::cannot;
+use crate::files::{self, cannot};
 use crate::project;
+use crate::runner::variables::{Given, saved_by};
+use crate::runner::{How, Job, start_page};
+
+const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 pub struct Prepared {
     /// As the user would write it.
     pub path: PathBuf,
-    pub session_name: String,
-    pub plan: PlanLoaded,
-    pub url: url::Url,
-    pub variables: Variables,
+    /// Its own, and those that it includes.
+    pub files: Vec<PathBuf>,
+    pub job: Job,
 }
 
 impl Prepared {
-    /// A variable that is named like a secret is masked from the start, wherever it is typed.
-    pub fn learn_secrets(&self, redactor: &mut Redactor) {
-        for (name, value) in self.variables.0.iter().filter(|(name, _)| is_secret_name(name)) {
-            redactor.learn(Some(name), value);
-        }
+    /// Another try must not trip over what the last one made.
+    pub fn renew_unique(&mut self, cx: &Context, args: &Args) -> Result<()> {
+        let variables = &mut self.job.variables;
+        variables
+            .0
+            .remove(UNIQUE)
+            .map_or(Ok(()), |_| Given::parse(&args.flags.variables)?.require(cx, UNIQUE, variables))
+    }
+}
+
+pub fn roots(cx: &Context, args: &Args) -> Vec<PathBuf> {
+    match &args.specs[..] {
+        [] => vec![cx.project().join(project::FOLDER).join("specs")],
+        named => named.iter().map(|root| files::absolute(&cx.caller.cwd, root)).collect(),
     }
 }
 
 pub fn all(cx: &Context, args: &Args) -> Result<Vec<Prepared>> {
-    let assignment = |text: &String| match text.split_once('=') {
-        Some((name, value)) if variables::is_name(name) => Ok((name.to_owned(), value.to_owned())),
-        _ => Err(Error::refused("a --var is not NAME=VALUE", "write it as --var USER=ada")),
-    };
-    let given = args.variables.iter().map(assignment).collect::<Result<_>>()?;
-    let default = [cx.project().join(project::FOLDER).join("specs")];
-    let (roots, mut paths) = (if args.specs.is_empty() { &default[..] } else { &args.specs }, Vec::new());
-    for root in roots {
-        let (path, before) = (cx.caller.cwd.join(root), paths.len());
-        if path.is_dir() {
-            collect(&path, &mut paths)?;
+    let (given, roots, mut paths) = (Given::parse(&args.flags.variables)?, roots(cx, args), Vec::new());
+    for root in &roots {
+        let before = paths.len();
+        if root.is_dir() {
+            collect(root, &mut paths)?;
         } else if !args.specs.is_empty() {
-            paths.push(path);
+            paths.push(root.clone());
         }
         if paths.len() == before {
             return Err(Error::refused(format!("there is no spec in {}", root.display()), "reverie test <SPEC.md>"));
         }
     }
-    paths.iter().map(|path| one(cx, args, path.strip_prefix(&cx.caller.cwd).unwrap_or(path), &given)).collect()
+    let (mut specs, mut shared, mut seen) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
+    for whole in paths.into_iter().filter(|path| seen.insert(path.clone())) {
+        let (path, mut files) = (whole.strip_prefix(&cx.caller.cwd).unwrap_or(&whole).to_owned(), Vec::new());
+        let spec = spec::read_including(cx, &path, &mut Vec::new(), &mut files)?;
+        shared.extend(files.iter().cloned());
+        files.push(whole);
+        specs.push((path, files, spec));
+    }
+    // Steps that are there to be included are no spec by themselves, unless they say where to start or are named.
+    specs.retain(|(_, files, spec)| {
+        files.last().is_some_and(|own| !shared.contains(own) || spec.url.is_some() || roots.contains(own))
+    });
+    let (share, shares) = args.shard.unwrap_or((1, 1));
+    let prepare = |(path, files, spec): (PathBuf, _, _)| {
+        let named = |error: Error| Error { message: format!("{}: {}", path.display(), error.message), ..error };
+        Ok(Prepared { job: job(cx, args, &path, spec, &given).map_err(named)?, files, path })
+    };
+    specs.into_iter().skip(share - 1).step_by(shares).map(prepare).collect()
+}
+
+pub fn is_markdown(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ["md", "markdown"].iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 
 fn collect(folder: &Path, specs: &mut Vec<PathBuf>) -> Result<()> {
@@ -70,53 +100,46 @@ fn collect(folder: &Path, specs: &mut Vec<PathBuf>) -> Result<()> {
         }
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             collect(&entry.path(), specs)?;
-        } else if name.ends_with(".md") || name.ends_with(".markdown") {
+        } else if is_markdown(&entry.path()) {
             specs.push(entry.path());
         }
     }
     Ok(())
 }
 
-fn one(cx: &Context, args: &Args, path: &Path, given: &BTreeMap<String, String>) -> Result<Prepared> {
-    let refuse = |problem: &str, hint: &str| Error::refused(format!("{}: {problem}", path.display()), hint);
-    let spec = spec::read(cx, path)?;
-    let steps: Vec<_> = spec.plan.steps.iter().filter(|text| !Step::new(0, text).admin).collect();
+fn is_check(clause: &Clause) -> bool {
+    matches!(clause.instruction, Instruction::Check(_))
+}
 
-    // Expectations that are written down and never checked would make a pass mean less than it seems to.
-    let is_check = |clause: &step::Clause| matches!(clause.instruction, Instruction::Check(_));
-    for (heading, items) in &spec.unread {
-        let has_check = items.iter().any(|item| step::parse(item).is_ok_and(|clauses| clauses.iter().any(is_check)));
-        if has_check || ["expect", "assert"].iter().any(|word| heading.to_lowercase().starts_with(word)) {
-            let problem = format!("the section '{heading}' lists expectations, and only Steps is run");
-            return Err(refuse(
-                &problem,
-                "move them under '## Steps', or under '## Evidence' if they are only for people",
-            ));
-        }
+fn job(cx: &Context, args: &Args, path: &Path, mut spec: Spec, given: &Given) -> Result<Job> {
+    check_sections(&spec)?;
+    let folder = files::absolute(&cx.caller.cwd, path).with_file_name("");
+    let mut variables = variables_of(cx, &spec, args, given)?;
+    let how = how_of(cx, args, path, &spec, &variables)?;
+    for name in how.iter().flat_map(How::moves).flat_map(names_within).filter(|name| name == UNIQUE) {
+        given.require(cx, &name, &mut variables)?;
     }
 
-    let spec_url = spec.url.as_ref().filter(|_| args.url.is_none());
-    let mut values = BTreeMap::new();
-    for name in steps.iter().copied().chain(spec_url).flat_map(|text| variables::names_in(text)) {
-        let fresh = || (name == "UNIQUE").then(|| std::iter::repeat_with(fastrand::lowercase).take(10).collect());
-        let value = given.get(name).cloned().or_else(fresh).or(cx.settings()?.variable(name).map(str::to_owned));
-        let unset = || {
-            refuse(
-                &format!("{} has no value", variables::reference(name)),
-                &format!("set {name} in the environment, or add --var {name}=VALUE"),
-            )
-        };
-        values.insert(name.to_owned(), value.ok_or_else(unset)?);
-    }
-    let variables = Variables(values);
-
-    // A step that is not understood may be the one that checks. It stops the run by itself when it is reached.
-    let readings: Vec<_> = steps.iter().map(|text| step::parse(text).ok()).collect();
-    if !readings.iter().any(|clauses| clauses.as_ref().is_none_or(|clauses| clauses.iter().any(is_check))) {
-        return Err(refuse(
+    let own_steps = &spec.plan.steps[..spec.plan.steps.len() - spec.plan.teardown];
+    let readings: Vec<_> = spec.plan.steps.iter().map(|text| step::parse(text).ok()).collect();
+    let may_fail = |((text, clauses), how): ((&String, &Option<Vec<Clause>>), &How)| match how {
+        _ if Step::new(0, text).admin => false,
+        How::Replay(moves) => moves.iter().any(|each| matches!(each, Move::Check { .. })),
+        // A step that is not understood may be the one that checks. It stops the run by itself when it is reached.
+        _ => clauses.as_ref().is_none_or(|clauses| clauses.iter().any(is_check)),
+    };
+    if !own_steps.iter().zip(&readings).zip(&how).any(may_fail) {
+        return Err(Error::refused(
             "the spec checks nothing, so it could not fail",
             "end a step with: Check that the page shows '...'",
         ));
+    }
+    let asked_for = readings.iter().flatten().flatten().flat_map(|clause| match &clause.instruction {
+        Instruction::Act { action: Action::Upload { files }, .. } => &files[..],
+        _ => &[],
+    });
+    for file in asked_for.chain(how.iter().flat_map(|how| recording::uploads(how.moves()))) {
+        check_upload(cx, &folder, file, &variables)?;
     }
 
     let opens_first = || match &readings.first()?.as_ref()?.first()?.instruction {
@@ -125,10 +148,113 @@ fn one(cx: &Context, args: &Args, path: &Path, given: &BTreeMap<String, String>)
         }
         _ => None,
     };
-    let url = args.url.clone().or(spec_url.map(|url| variables.expand(url))).or_else(opens_first);
-    let url = url.ok_or_else(|| {
-        refuse("the spec does not say where to start", "add --url <URL>, or `url:` to its front matter")
-    })?;
-    let session_name = session_name_from(&path.file_stem().unwrap_or_default().to_string_lossy());
-    Ok(Prepared { path: path.to_owned(), session_name, plan: spec.plan, url: resolve_url(&url, "")?, variables })
+    let own_url = spec.url.as_ref().map(|url| variables.expand(url)).or_else(opens_first);
+    let url = match (&args.url, own_url) {
+        (Some(url), own) => start_page(url, &own.unwrap_or_default())?,
+        (None, Some(own)) => resolve_url(&own, "")?,
+        (None, None) => {
+            return Err(Error::refused(
+                "the spec does not say where to start",
+                "add --url <URL>, or `url:` to its front matter",
+            ));
+        }
+    };
+    let own_limit = spec
+        .timeout
+        .as_deref()
+        .map(parse_seconds)
+        .transpose()
+        .map_err(|hint| Error::refused("its timeout is not a time", hint))?;
+    spec.setup.state = spec.setup.state.map(|file| folder.join(file).display().to_string());
+    Ok(Job {
+        session_name: session_name_from(&path.file_stem().unwrap_or_default().to_string_lossy()),
+        time_limit: args.spec_timeout.or(own_limit).unwrap_or(TIME_LIMIT),
+        is_updating: args.update,
+        files_from: folder,
+        plan: spec.plan,
+        setup: spec.setup,
+        how,
+        url,
+        variables,
+    })
+}
+
+/// Expectations that are written down and never checked would make a pass mean less than it seems to.
+fn check_sections(spec: &Spec) -> Result<()> {
+    for (heading, items) in &spec.unread {
+        let has_check = items.iter().any(|item| step::parse(item).is_ok_and(|clauses| clauses.iter().any(is_check)));
+        if has_check || ["expect", "assert"].iter().any(|word| heading.to_lowercase().starts_with(word)) {
+            let problem = format!("the section '{heading}' lists expectations, and only Steps is run");
+            return Err(Error::refused(
+                problem,
+                "move them under '## Steps', or under '## Evidence' if they are only for people",
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn variables_of(cx: &Context, spec: &Spec, args: &Args, given: &Given) -> Result<Variables> {
+    let (mut variables, mut saved) = (Variables::default(), Vec::new());
+    for text in spec.url.iter().filter(|_| args.url.is_none()).chain(&spec.plan.steps) {
+        saved.extend(saved_by(text));
+        for name in variables::names_in(text).filter(|name| !saved.iter().any(|saved| saved == name)) {
+            // A command may have variables of its own.
+            if !Step::new(0, text).admin || given.value(cx, name)?.is_some() {
+                given.require(cx, name, &mut variables)?;
+            }
+        }
+    }
+    Ok(variables)
+}
+
+/// A step is replayed if the recording has its very words, and does not rest on anything that the spec no longer gives.
+fn how_of(cx: &Context, args: &Args, path: &Path, spec: &Spec, variables: &Variables) -> Result<Vec<How>> {
+    // The recording knows a step as the log did, with its secrets masked.
+    let (mut masked, mut redactor) = (spec.plan.steps.clone(), Redactor::default());
+    crate::runner::learn_secrets(&mut redactor, &spec.plan, variables);
+    redactor.redact(&mut masked);
+    let saved: Vec<_> = spec.plan.steps.iter().flat_map(|text| saved_by(text)).collect();
+    let mut how = Vec::new();
+    for (text, moves) in masked.iter().zip(recording::read(cx, path)?.moves_for(&masked)) {
+        let is_named = |name: &String| variables::names_in(text).any(|named| named == name);
+        // A secret that the step does not name was masked by chance, as a password of "admin" is in "/admin/".
+        let is_known = |name: String| {
+            is_named(&name)
+                || name == UNIQUE
+                || saved.contains(&name)
+                || (variables.0.contains_key(&name) && !is_secret_name(&name))
+        };
+        let has_checks = |moves: &Vec<Move>| {
+            moves.iter().any(|each| matches!(each, Move::Check { .. }))
+                || !step::parse(text).is_ok_and(|clauses| clauses.iter().any(is_check))
+        };
+        let moves = moves.filter(|moves| {
+            !Step::new(0, text).admin && has_checks(moves) && names_within(moves).into_iter().all(is_known)
+        });
+        if !args.flags.allow_admin
+            && moves.iter().flatten().filter_map(Move::deed).any(|deed| matches!(deed.action, Action::Cdp { .. }))
+        {
+            return Err(Error::refused(
+                "its recording sends raw protocol commands, which reach beyond the page",
+                "read it, then add --allow-admin",
+            ));
+        }
+        how.push(moves.map_or(How::Decide, How::Replay));
+    }
+    Ok(how)
+}
+
+/// A spec may be someone else's, and must not be able to send a page the user's own files.
+fn check_upload(cx: &Context, folder: &Path, file: &String, variables: &Variables) -> Result<()> {
+    let path = files::readable(folder, variables.expand(file).as_ref())?;
+    let real = Path::new(&path).canonicalize().map_err(cannot("read", path.as_ref()))?;
+    let is_users_choice = variables::names_in(file).any(|name| variables::reference(name) == *file);
+    if is_users_choice || real.starts_with(cx.project()) || real.starts_with(folder) {
+        return Ok(());
+    }
+    Err(Error::refused(
+        format!("it uploads {}, which is outside the project", real.display()),
+        "move the file beside the spec, or name it by a variable",
+    ))
 }

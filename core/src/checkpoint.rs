@@ -1,0 +1,168 @@
+//! Work for a terminal that a run waits on, and never does by itself.
+
+use std::fmt;
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use crate::event::{Event, Marked};
+use crate::plan::{Status as StepStatus, Step};
+use crate::text::{clip, fold, has_words, occurrences, one_line, quoted};
+use crate::{Error, Result};
+
+const MAX_TITLE_CHARS: usize = 300;
+const MAX_OUTPUT_CHARS: usize = 2000;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Raised {
+    pub checkpoint: String,
+    pub title: String,
+    pub command: Option<String>,
+    pub step: Option<usize>,
+    /// `plan` or `orchestrator`.
+    pub source: String,
+}
+
+/// Its command is about to run, so that it never runs twice unnoticed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Begun {
+    pub checkpoint: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Resolved {
+    pub checkpoint: String,
+    pub status: Status,
+    pub exit_code: Option<i32>,
+    /// The end of what the command printed.
+    pub output: String,
+    pub note: String,
+}
+
+crate::texts!(Raised { title, command; checkpoint, step, source });
+crate::texts!(Begun { ; checkpoint });
+crate::texts!(Resolved { output, note; checkpoint, status, exit_code });
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Pending,
+    Done,
+    Failed,
+    Skipped,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    pub id: String,
+    pub title: String,
+    pub command: Option<String>,
+    pub step: Option<usize>,
+    pub source: String,
+    pub status: Status,
+    pub created: String,
+    /// Its command was started, and may have had its effect.
+    pub begun: bool,
+    pub result: Option<Resolved>,
+}
+
+impl Raised {
+    pub fn of_step(id: u32, step: &Step) -> Self {
+        Self::new(id, &step.title, step.command.clone(), Some(step.n), "plan")
+    }
+
+    pub fn new(id: u32, title: &str, command: Option<String>, step: Option<usize>, source: &str) -> Self {
+        let (checkpoint, title) = (format!("{:06x}", id >> 8), clip(&one_line(title), MAX_TITLE_CHARS));
+        Self {
+            checkpoint,
+            title,
+            command: command.filter(|command| !command.trim().is_empty()),
+            step,
+            source: source.to_owned(),
+        }
+    }
+}
+
+impl Checkpoint {
+    pub fn new(raised: &Raised, created: String) -> Self {
+        let Raised { checkpoint: id, title, command, step, source } = raised.clone();
+        Self { id, title, command, step, source, status: Status::Pending, created, begun: false, result: None }
+    }
+
+    fn check_pending(&self) -> Result<()> {
+        match self.status {
+            Status::Pending => Ok(()),
+            status => {
+                Err(Error::refused(format!("the checkpoint {} is {status} already", self.id), "reverie checkpoints"))
+            }
+        }
+    }
+
+    /// The command, if it may be run now.
+    pub fn runnable(&self) -> Result<&str> {
+        self.check_pending()?;
+        let problem = match &self.command {
+            None => "has no command",
+            Some(_) if self.begun => "was started before, and may have had its effect",
+            Some(command) if command.contains(crate::redact::MASK) || command.contains("${SECRET_") => {
+                "had a secret in its command, which was not kept"
+            }
+            Some(command) => return Ok(command),
+        };
+        Err(Error::refused(
+            format!("the checkpoint {} {problem}", self.id),
+            format!("see to it yourself, then: reverie resolve {} done", self.id),
+        ))
+    }
+
+    /// The outcome, and the mark that it gives its step.
+    pub fn resolve(&self, status: Status, exit_code: Option<i32>, output: &str, note: String) -> Result<Vec<Event>> {
+        self.check_pending()?;
+        let step_status = match status {
+            Status::Done => StepStatus::Pass,
+            Status::Failed => StepStatus::Fail,
+            Status::Skipped => StepStatus::Skipped,
+            Status::Pending => return Err(Error::refused("pending is no outcome", "give done, failed or skipped")),
+        };
+        let output = output.chars().skip(output.chars().count().saturating_sub(MAX_OUTPUT_CHARS)).collect();
+        let mark = self.step.map(|step| Marked { step, status: step_status, note: note.clone() }.into());
+        Ok([Resolved { checkpoint: self.id.clone(), status, exit_code, output, note }.into()]
+            .into_iter()
+            .chain(mark)
+            .collect())
+    }
+}
+
+/// A command fails by its exit code, or by printing something other than what a title such as "…; expect 1." asks for.
+pub fn judge(title: &str, exit_code: i32, output: &str) -> (Status, String) {
+    static EXPECTED: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)\bexpect (?u:([0-9]+)|['‘"“](.+)['’"”])[. ]*$"#).expect("a valid pattern")
+    });
+    let expected = EXPECTED.captures(title).and_then(|found| Some(fold(found.iter().flatten().last()?.as_str())));
+    let printed = fold(output);
+    let is_there = |wanted: &String| has_words(&printed, wanted) && occurrences(&printed, wanted).next().is_some();
+    match expected.filter(|wanted| exit_code == 0 && !printed.is_empty() && !is_there(wanted)) {
+        Some(wanted) => (Status::Failed, format!("exit 0, but it did not print {}", quoted(&wanted))),
+        None => (if exit_code == 0 { Status::Done } else { Status::Failed }, format!("exit {exit_code}")),
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+impl fmt::Display for Checkpoint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.id, self.status)?;
+        self.step.iter().try_for_each(|step| write!(f, " (step {step})"))?;
+        write!(f, " {}", one_line(&self.title))?;
+        self.command.iter().try_for_each(|command| write!(f, "\n  $ {}", command.replace('\n', "\n  > ")))?;
+        self.result
+            .iter()
+            .filter(|result| !result.note.is_empty())
+            .try_for_each(|result| write!(f, "\n  {}", one_line(&result.note)))
+    }
+}

@@ -1,0 +1,113 @@
+//! Reading a run's folder back into events: one that reverie wrote, or one of its Python edition.
+
+mod legacy;
+
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use reverie_core::event::{Event, FrameTaken, Legacy, Recorded, Started, StopReason, Stopped};
+use reverie_core::text::digest;
+use serde_json::Value;
+
+use crate::run_folder::TRAIL;
+
+const MAX_TRAIL_BYTES: u64 = 256 << 20;
+pub const HIDDEN_LIST: &str = "hidden-runs.json";
+
+pub struct Trail {
+    /// They begin with a start, and end with a stop even if the session never made one.
+    pub events: Vec<Recorded>,
+    /// How many lines could not be read. Each is kept as an event.
+    pub unreadable: usize,
+}
+
+impl Trail {
+    pub fn started(&self) -> &Started {
+        let Event::Started(started) = &self.events[0].event else { unreachable!("a trail begins with a start") };
+        started
+    }
+}
+
+/// The ids that a folder of runs lists as hidden.
+pub fn hidden_in(root: &Path) -> Vec<String> {
+    let text = fs::read_to_string(root.join(HIDDEN_LIST)).unwrap_or_default();
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
+}
+
+/// A time with no zone is taken to be `utc_offset_seconds` east of UTC.
+pub fn read(folder: &Path, utc_offset_seconds: i32) -> io::Result<Trail> {
+    let path = folder.join(TRAIL);
+    match path.metadata()? {
+        file if !file.is_file() => return Err(ErrorKind::NotFound.into()),
+        file if file.len() > MAX_TRAIL_BYTES => {
+            return Err(io::Error::other(format!("it is over the limit of {} MiB", MAX_TRAIL_BYTES >> 20)));
+        }
+        _ => {}
+    }
+    let (bytes, name) = (fs::read(path)?, folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
+    let offset = jiff::tz::Offset::from_seconds(utc_offset_seconds).unwrap_or(jiff::tz::Offset::UTC);
+    let time_of = |line: &Value| {
+        let text = line["t"].as_str()?;
+        text.parse().ok().or_else(|| offset.to_timestamp(text.parse().ok()?).ok()).map(jiff::Timestamp::as_millisecond)
+    };
+    let (mut events, mut unreadable) = (Vec::<Recorded>::new(), 0);
+    for text in
+        String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty())
+    {
+        let line = serde_json::from_str(text)
+            .ok()
+            .filter(|line: &Value| line["event"].is_string() || line["kind"].is_string());
+        let line = line.unwrap_or_else(|| text.into());
+        unreadable += usize::from(line.is_string());
+        let time_ms = time_of(&line).or(events.last().map(|last| last.time_ms)).unwrap_or_default();
+        let (own_seq, own_kind) = (line["ref"].as_u64(), line["kind"].as_str().filter(|_| !line["event"].is_string()));
+        let version = line["version"].as_u64().and_then(|version| version.try_into().ok()).unwrap_or(1);
+        let read = match own_kind.map(|kind| Event::decode(kind, version, text.as_bytes())) {
+            Some(Ok(event)) if is_of_a_session(&event) => vec![event],
+            Some(_) => vec![Legacy { line }.into()],
+            None => legacy::events_of(line),
+        };
+        for mut event in read {
+            let seq = events.last().map_or(2, |last| last.seq + 1).max(own_seq.unwrap_or(0).min(u64::MAX / 2));
+            if let Event::FrameTaken(frame) = &mut event {
+                **frame = FrameTaken { blob: frame.file(own_seq.unwrap_or(seq).max(1)), after: 0 };
+            }
+            events.push(Recorded { seq, id: 0, time_ms, stream: String::new(), event });
+        }
+    }
+    begin_and_end(&mut events, name, utc_offset_seconds, format!("{:032x}", digest(&bytes)));
+    Ok(Trail { events, unreadable })
+}
+
+/// A trail is a file of the project, so it must not be able to speak of memory or of other runs.
+fn is_of_a_session(event: &Event) -> bool {
+    let kinds =
+        "start stop plan mark note act check screenshot frame heal pause save route checkpoint exec resolve legacy gap";
+    kinds.split(' ').any(|kind| kind == event.kind().0)
+}
+
+fn begin_and_end(events: &mut Vec<Recorded>, folder: String, utc_offset_seconds: i32, digest: String) {
+    let is_start = |recorded: &Recorded| matches!(recorded.event, Event::Started(_));
+    let first = events.iter().position(is_start).map(|at| events.remove(at));
+    events.retain(|recorded| !is_start(recorded));
+    let time_ms = first.as_ref().or(events.first()).map_or(0, |first| first.time_ms);
+    let seq = first.as_ref().map_or(1, |first| first.seq).min(events.first().map_or(1, |next| next.seq - 1));
+    let mut started =
+        if let Some(Recorded { event: Event::Started(started), .. }) = first { *started } else { Started::default() };
+    if started.session.is_empty() {
+        // The folder's name ends in a date and a time, and the session's may have dashes of its own.
+        (started.session, started.utc_offset_seconds) =
+            (folder.rsplitn(3, '-').last().unwrap_or_default().to_owned(), utc_offset_seconds);
+    }
+    let event = Started { folder, imported: Some(digest), ..started }.into();
+    events.insert(0, Recorded { seq, id: 0, time_ms, stream: String::new(), event });
+    if !events.iter().any(|recorded| matches!(recorded.event, Event::Stopped(_))) {
+        let last = &events[events.len() - 1];
+        events.push(Recorded {
+            seq: last.seq + 1,
+            event: Stopped { reason: StopReason::DaemonDied }.into(),
+            ..last.clone()
+        });
+    }
+}
