@@ -51,13 +51,16 @@ pub fn swap_words(template: &str, swaps: &[(String, String)], in_any_case: bool)
     let references: Vec<_> = REFERENCE.find_iter(template).map(|found| found.range()).collect();
     let (mut swapped, mut at) = (String::new(), 0);
     while let Some(next) = template[at..].chars().next() {
+        // In `q%3Dada`, the word begins after the escape.
+        let follows_escape =
+            matches!(template.as_bytes()[..at], [.., b'%', a, b] if a.is_ascii_hexdigit() && b.is_ascii_hexdigit());
         let stands_here = |(old, _): &&(String, String)| {
             let Some(found) = template.get(at..at + old.len()).filter(|_| !old.is_empty()) else { return false };
             let joins = |edge: Option<char>, beyond: Option<char>| {
                 edge.into_iter().chain(beyond).filter(char::is_ascii_alphanumeric).count() == 2
             };
             (found == old || (in_any_case && found.eq_ignore_ascii_case(old)))
-                && !joins(old.chars().next(), template[..at].chars().next_back())
+                && (follows_escape || !joins(old.chars().next(), template[..at].chars().next_back()))
                 && !joins(old.chars().next_back(), template[at + old.len()..].chars().next())
         };
         let kept = references.iter().find(|range| range.start == at).map(|range| range.len());

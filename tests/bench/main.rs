@@ -1,6 +1,7 @@
 //! Runs reverie and agent-browser in turn on the same pages, and prints medians and their ratios.
 
 mod memory;
+mod replay;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
@@ -42,12 +43,14 @@ const ADMIN_FLOW: [(&str, Option<&str>); 18] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 6] = [
+    let sections: [(&str, fn()); 8] = [
         ("status", status),
         ("start", start),
         ("small", small),
         ("large", large),
         ("django", django),
+        ("replay", replay::flow),
+        ("history", replay::history),
         ("memory", memory::run),
     ];
     println!("{:<54}{:>10}{:>10}{:>8}", "", "reverie", "other", "ratio");

@@ -29,14 +29,7 @@ impl Tool {
             Some(program) => self.env.program(program, peer),
             None => self.env.command(reverie),
         };
-        let variable = |name| std::env::var(name).ok();
-        let browser = reverie_driver::find_browser(
-            variable("REVERIE_BROWSER").as_deref(),
-            variable("PATH").as_deref(),
-            None,
-            &self.env.root,
-        );
-        command.env("AGENT_BROWSER_EXECUTABLE_PATH", browser.unwrap());
+        command.env("AGENT_BROWSER_EXECUTABLE_PATH", self.env.browser());
         let began = Instant::now();
         let ran = Ran::of(&mut command);
         (ran, began.elapsed())

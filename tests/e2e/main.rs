@@ -13,6 +13,7 @@ mod inspect;
 mod memory;
 mod observing;
 mod plans;
+mod replay;
 mod secrets;
 mod sessions;
 mod settling;

@@ -84,6 +84,11 @@ impl Env {
         self.root.join("data")
     }
 
+    pub fn browser(&self) -> PathBuf {
+        let [named, path] = ["REVERIE_BROWSER", "PATH"].map(|name| std::env::var(name).ok());
+        reverie_driver::find_browser(named.as_deref(), path.as_deref(), None, &self.root).unwrap()
+    }
+
     /// A program that sees only this test's folders.
     pub fn program(&self, program: impl AsRef<Path>, line: &str) -> Command {
         let mut command = Command::new(program.as_ref());

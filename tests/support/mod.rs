@@ -2,6 +2,7 @@
 
 mod django;
 mod env;
+mod playwright;
 mod site;
 
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::time::{Duration, Instant};
 
 pub use django::Django;
 pub use env::{Env, Ran};
+pub use playwright::playwright;
 pub use site::Site;
 
 pub fn in_repo(path: &str) -> PathBuf {

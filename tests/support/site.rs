@@ -47,6 +47,13 @@ impl Site {
         self.url(path)
     }
 
+    /// Those that have come since the last call.
+    pub fn hits(&self) -> Vec<String> {
+        // A wrong hit would have been sent by now, but may still be on its way.
+        std::thread::sleep(Duration::from_millis(150));
+        std::mem::take(&mut *self.shared.hits.lock())
+    }
+
     /// Asserts that exactly these hits have come since the last call, in any order.
     #[track_caller]
     pub fn saw(&self, expected: &[&str]) {
@@ -55,9 +62,7 @@ impl Site {
                 std::thread::sleep(Duration::from_millis(10));
             }
         }
-        // A wrong hit would have been sent by now, but may still be on its way.
-        std::thread::sleep(Duration::from_millis(150));
-        let (mut hits, mut expected) = (std::mem::take(&mut *self.shared.hits.lock()), expected.to_vec());
+        let (mut hits, mut expected) = (self.hits(), expected.to_vec());
         hits.sort();
         expected.sort_unstable();
         assert_eq!(hits, expected);

@@ -74,7 +74,10 @@ impl Fingerprint {
         let groups = || control.all_groups().map(|group| &group.name).filter(|name| !name.is_empty());
         let tells_all = |name: &&String| !rivals.is_empty() && !rivals.iter().any(|other| is_inside(other, name));
         let is_about_its_row = is_about_its_row(control);
-        let is_row_asked = control.row.iter().any(|cell| *cell != control.name && mentions(cell, asked));
+        // A small section of a form looks like a row, and its heading like a cell.
+        let heads_fields = |cell: &String| control.editable && !control.in_table && groups().any(|name| name == cell);
+        let is_row_asked =
+            control.row.iter().any(|cell| *cell != control.name && !heads_fields(cell) && mentions(cell, asked));
         let group = groups()
             .find(|name| mentions(name, asked) && !is_row_asked)
             .or(groups().find(tells_all).filter(|_| !is_about_its_row));

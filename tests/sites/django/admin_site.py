@@ -2,12 +2,27 @@
 
 import json
 import os
+import random
 import sys
+import time
 
 import django
 from django.conf import settings
 
 database, action, argument = sys.argv[1:]
+
+
+def slowly(get_response):
+    """While a file beside the database names a time in seconds, each page takes up to that long."""
+
+    def respond(request):
+        if os.path.exists(database + ".slow"):
+            with open(database + ".slow") as file:
+                time.sleep(random.random() ** 3 * float(file.read()))
+        return get_response(request)
+
+    return respond
+
 
 settings.configure(
     DEBUG=True,
@@ -19,6 +34,7 @@ settings.configure(
         f"django.contrib.{app}" for app in ("admin", "auth", "contenttypes", "sessions", "messages", "staticfiles")
     ],
     MIDDLEWARE=[
+        f"{__name__}.slowly",
         "django.contrib.sessions.middleware.SessionMiddleware",
         "django.middleware.csrf.CsrfViewMiddleware",
         "django.contrib.auth.middleware.AuthenticationMiddleware",

@@ -73,7 +73,9 @@ pub async fn run(cx: &Context, args: &Args) -> Result<Suite> {
             () = cx.interrupted() => return Ok(last),
         };
         while let Some(path) = next {
-            if let Some(changed) = &mut changed { changed.insert(path); }
+            if let Some(changed) = &mut changed {
+                changed.insert(path);
+            }
             next = tokio::time::timeout(QUIET_FOR, changes.recv()).await.ok().flatten();
         }
     }
