@@ -5,7 +5,7 @@ use reverie_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::client::{Client, print};
-use crate::cmd::{admin, checkpoint, log, memory, page, plan, run, runs};
+use crate::cmd::{admin, checkpoint, drive, log, memory, page, plan, run, runs, voice};
 use crate::command::Command;
 use crate::daemon::Context;
 use crate::protocol::{Caller, Output};
@@ -98,6 +98,12 @@ requests! {
     #[command(visible_alias = "focus")]
     Switch(page::switch::Args),
     TidyTabs(page::tidy_tabs::Args),
+    Do(drive::delegate::Args),
+    Say(voice::say::Args),
+    Ask(voice::ask::Args),
+    Reply(voice::reply::Args),
+    Recap(voice::recap::Args),
+    Audio(voice::audio::Args),
     Spec(plan::spec::Args),
     Plan(plan::plan_steps::Args),
     Mark(plan::mark::Args),

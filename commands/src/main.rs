@@ -8,6 +8,7 @@ mod daemon;
 mod files;
 mod home;
 mod memory;
+mod narration;
 mod project;
 mod protocol;
 mod repo;

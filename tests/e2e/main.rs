@@ -4,6 +4,7 @@
 mod support;
 
 mod actions;
+mod builtin;
 mod checks;
 mod crashes;
 mod daemon;
@@ -11,6 +12,7 @@ mod django;
 mod hard_pages;
 mod inspect;
 mod memory;
+mod narration;
 mod observing;
 mod plans;
 mod replay;

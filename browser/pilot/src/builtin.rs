@@ -27,9 +27,18 @@ pub async fn run_step(page: &mut impl Page, text: &str, patience: Duration) -> R
         }
     };
     for clause in &clauses {
-        Engine { page: &mut *page, clause, patience }.carry_out().await?;
+        carry_out(page, clause, patience).await?;
     }
     Ok(())
+}
+
+/// The clauses of an intent, or the words that are not understood. `fills` are names of fields, with a template for each.
+pub fn read_intent(text: &str, _fills: &[(String, String)]) -> Result<Vec<Clause>, String> {
+    step::parse(text)
+}
+
+pub async fn carry_out(page: &mut impl Page, clause: &Clause, patience: Duration) -> Result<(), Halt> {
+    Engine { page, clause, patience }.carry_out().await
 }
 
 fn unsure(reason: String, candidates: &[&Control]) -> Halt {

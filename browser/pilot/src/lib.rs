@@ -26,6 +26,9 @@ pub trait Page: Send {
     /// Chooses the tab and the longest wait for what follows. `None` is the current tab, and the usual wait.
     fn turn_to(&mut self, tab: Option<u32>, timeout: Option<Duration>);
 
+    /// How near in meaning each name is to `wanted`, as a cosine. `None` if no local model has been fetched.
+    fn nearness(&self, wanted: &str, names: &[&str]) -> Option<Vec<f32>>;
+
     fn read(&mut self, query: &Query) -> impl Future<Output = Result<Reading>> + Send;
 
     fn situation(&mut self) -> impl Future<Output = Result<Situation>> + Send;

@@ -2,9 +2,11 @@
 
 pub mod admin;
 pub mod checkpoint;
+pub mod drive;
 pub mod log;
 pub mod memory;
 pub mod page;
 pub mod plan;
 pub mod run;
 pub mod runs;
+pub mod voice;

@@ -34,6 +34,12 @@ impl reverie_pilot::Page for Gate {
         (self.tab, self.recorded_timeout) = (tab, timeout);
     }
 
+    fn nearness(&self, wanted: &str, names: &[&str]) -> Option<Vec<f32>> {
+        let model = self.model.as_ref()?;
+        let vectors = tokio::task::block_in_place(|| model.embed(&[&[wanted], names].concat(), None)).ok()?;
+        Some(vectors[1..].iter().map(|name| name.cosine(&vectors[0])).collect())
+    }
+
     async fn read(&mut self, query: &Query) -> Result<Reading> {
         self.page().await?.read(query).await
     }

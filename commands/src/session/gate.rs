@@ -17,6 +17,7 @@ use serde::Serialize;
 use super::Session;
 use crate::command::Reply;
 use crate::files;
+use crate::memory::model::Model;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 const NAVIGATION_PATIENCE: Duration = Duration::from_secs(30);
@@ -33,6 +34,8 @@ pub struct Gate {
     pub files_from: PathBuf,
     /// The wait that a recording asks for, in place of `timeout`.
     pub recorded_timeout: Option<Duration>,
+    /// Lets an engine match names by their meaning.
+    pub model: Option<Arc<Model>>,
 }
 
 /// What was done, and what followed.
@@ -68,6 +71,7 @@ impl Gate {
             caption: None,
             files_from: PathBuf::new(),
             recorded_timeout: None,
+            model: None,
         }
     }
 

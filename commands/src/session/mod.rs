@@ -54,6 +54,7 @@ pub struct Session {
     pub page_turn: tokio::sync::Mutex<()>,
     /// Held while a change to the plan is decided and recorded.
     pub plan_turn: tokio::sync::Mutex<()>,
+    pub narrator: crate::narration::Narrator,
     journal: Arc<Journal>,
     /// The newest event that has no frame after it yet.
     unframed: watch::Sender<Option<u64>>,
@@ -78,8 +79,20 @@ impl Session {
         redactor: Arc<Mutex<Redactor>>,
         journal: Arc<Journal>,
     ) -> Self {
-        let (page_turn, plan_turn, unframed, last_frame, typed) = Default::default();
-        Self { identity, browser, window, redactor, page_turn, plan_turn, journal, unframed, last_frame, typed }
+        let (page_turn, plan_turn, unframed, last_frame, typed, narrator) = Default::default();
+        Self {
+            identity,
+            browser,
+            window,
+            redactor,
+            page_turn,
+            plan_turn,
+            journal,
+            unframed,
+            last_frame,
+            typed,
+            narrator,
+        }
     }
 
     pub async fn record(&self, event: impl Into<Event>) -> Result<u64> {

@@ -1,8 +1,10 @@
 //! Everything that can happen. The types of the kinds are stored shapes: changing one means a new version of its kind.
 
+mod narration;
 mod session;
 mod summary;
 
+pub use narration::*;
 use serde::Serialize;
 pub use session::*;
 
@@ -101,6 +103,9 @@ events! {
     "checkpoint" 1 => Raised,
     "exec" 1 => Begun,
     "resolve" 1 => Resolved,
+    "say" 1 => Said,
+    "ask" 1 => Asked,
+    "answer" 1 => Answered,
     "legacy" 1 => Legacy,
     "hide" 1 => Hidden,
     "delete" 1 => Deleted,

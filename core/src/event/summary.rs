@@ -46,6 +46,9 @@ impl fmt::Display for Event {
             Self::Resolved(resolved) => {
                 format!("resolved {} {}: {}", resolved.checkpoint, resolved.status, resolved.note)
             }
+            Self::Said(said) => said.to_string(),
+            Self::Asked(asked) => asked.to_string(),
+            Self::Answered(answered) => answered.to_string(),
             Self::Legacy(legacy) => match legacy.line["event"].as_str() {
                 Some(kind) => {
                     let main = ["text", "what", "outcome", "summary", "goal", "label", "reason", "paused", "url"];

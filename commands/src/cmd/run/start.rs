@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::cmd::page::parse_seconds;
 use crate::command::{Command, Reply};
 use crate::daemon::Context;
+use crate::narration::{Narrator, VoiceFlags};
 use crate::session::{BrowserArgs, ENGINE, Gate, Opening, connect};
 
 /// Open a browser session on a page
@@ -37,6 +38,8 @@ pub struct Args {
     /// The longest wait for the first page [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     timeout: Option<Duration>,
+    #[command(flatten)]
+    voice: VoiceFlags,
     #[command(flatten)]
     browser: BrowserArgs,
 }
@@ -71,6 +74,7 @@ impl Command for Args {
             return Err(Error::refused(message, format!("reverie --session {} stop", user.name)));
         }
 
+        let narrator = Narrator::choose(cx, &self.voice, opening.headless).await?;
         let browser = connect(cx, &opening).await?;
         let session = opening.open(cx, browser, key.clone(), key.name(), &url).await?;
         let gate = Gate { timeout: self.timeout, ..Gate::new(session.clone(), Actor::Orchestrator) };
@@ -78,6 +82,7 @@ impl Command for Args {
             Ok(report) => report.effect,
             Err(error) => return sessions.abort(&session).await.and(Err(error)),
         };
+        narrator.begin(&session).await;
         page.remarks.extend(lacks_display.then(|| "there is no display, so the browser is headless".to_owned()));
         let (run, download_dir) = (cx.run(None)?.run.id, session.download_dir.clone());
         Ok(StartReport {

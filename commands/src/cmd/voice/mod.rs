@@ -1,0 +1,5 @@
+pub mod ask;
+pub mod audio;
+pub mod recap;
+pub mod reply;
+pub mod say;
