@@ -93,3 +93,12 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
     };
     write().map_err(cannot("write", path))
 }
+
+/// From a hidden prompt, or with no terminal from standard input.
+pub fn read_secret(caller: &crate::protocol::Caller, prompt: &str) -> Result<String> {
+    let stdin = Path::new("-");
+    if caller.has_terminal {
+        return rpassword::prompt_password(prompt).map_err(cannot("read", stdin));
+    }
+    Ok(read_input(stdin, 1 << 20)?.trim_end_matches(['\r', '\n']).to_owned())
+}

@@ -5,6 +5,7 @@ mod client;
 mod cmd;
 mod command;
 mod daemon;
+mod engines;
 mod files;
 mod home;
 mod memory;

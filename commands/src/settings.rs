@@ -31,6 +31,9 @@ pub struct Settings {
     /// The first that has a value wins.
     layers: Vec<Layer>,
     user_config: PathBuf,
+    /// What `key set` wrote, and where.
+    pub saved_keys: BTreeMap<String, String>,
+    pub keys_file: PathBuf,
 }
 
 struct Layer {
@@ -50,18 +53,22 @@ impl Settings {
         let user_config = user.join("config.toml");
         let in_project =
             [project.join(".env"), project.join(project::FOLDER).join("config.toml")].map(|path| (path, true));
-        for (path, is_projects) in
-            in_project.into_iter().chain([(user_config.clone(), false), (user.join(".env"), false)])
-        {
+        let (keys_file, mut saved_keys) = (user.join("keys.env"), BTreeMap::new());
+        let named = caller.var("REVERIE_ENV_FILE").map(|file| (caller.cwd.join(file), false));
+        let users = [user_config.clone(), user.join(".env"), keys_file.clone()].map(|path| (path, false));
+        for (path, is_projects) in named.into_iter().chain(in_project).chain(users) {
             // `.env` is a common name for a Python environment, which is a folder.
             if path.is_file() {
                 let text = files::read_text(&path, MAX_FILE_BYTES)?;
-                let values = if path.ends_with(".env") { parse_env(&text) } else { parse_config(&text, &path)? };
+                let values = if path.ends_with("config.toml") { parse_config(&text, &path)? } else { parse_env(&text) };
+                if path == keys_file {
+                    saved_keys.clone_from(&values);
+                }
                 let base = if is_projects { project } else { &user }.to_owned();
                 layers.push(Layer { values, base, project_file: is_projects.then_some(path) });
             }
         }
-        Ok(Self { layers, user_config })
+        Ok(Self { layers, user_config, saved_keys, keys_file })
     }
 
     fn find(&self, name: &str) -> Option<(&str, &Layer)> {
@@ -85,6 +92,25 @@ impl Settings {
             Some((_, Layer { project_file: Some(file), .. })) => Err(self.not_for_projects(file, what, key)),
             found => Ok(found),
         }
+    }
+
+    pub fn users_own_variable(&self, name: &str, what: &str) -> Result<()> {
+        match self.find(name) {
+            Some((_, Layer { project_file: Some(file), .. })) => Err(Error::refused(
+                format!("a project may not say {what}, as {name} in {} does", file.display()),
+                format!("set {name} in the environment, or put the key in that file too"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// A service's address, and the first of its keys that is set. The user's key never goes where only the project says.
+    pub fn endpoint(&self, url_variable: &str, key_variables: &[&str]) -> Result<(Option<&str>, Option<&str>)> {
+        let key = key_variables.iter().find_map(|name| self.find(name));
+        if key.is_some_and(|(_, layer)| layer.project_file.is_none()) {
+            self.users_own_variable(url_variable, "where your key is sent")?;
+        }
+        Ok((self.variable(url_variable), key.map(|(key, _)| key)))
     }
 
     pub fn browser(&self) -> Result<Option<&str>> {

@@ -3,6 +3,7 @@
 pub mod checkpoint;
 pub mod error;
 pub mod event;
+pub mod mandate;
 pub mod memory;
 pub mod page;
 pub mod plan;

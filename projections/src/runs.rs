@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use reverie_core::checkpoint::Checkpoint;
-use reverie_core::event::{Event, Recorded, Started, StopReason};
+use reverie_core::event::{Defect, Event, Recorded, Started, StopReason};
 use reverie_core::plan::{Plan, Verdict};
 use reverie_core::run::run_id;
 use serde::{Deserialize, Serialize};
@@ -47,13 +47,18 @@ pub struct RunDetail {
     pub plan: Option<Plan>,
     pub notes: Vec<String>,
     pub checkpoints: Vec<Checkpoint>,
+    pub findings: Vec<Defect>,
     /// Whether every check passed, once there has been one. It is the verdict of a run with no plan.
     checks_passed: Option<bool>,
 }
 
 impl Session {
     pub fn folder(&self) -> PathBuf {
-        crate::run_folder::root(Path::new(&self.started.project)).join(&self.started.folder)
+        self.started
+            .trail_dir
+            .as_ref()
+            .map_or_else(|| crate::run_folder::root(Path::new(&self.started.project)), PathBuf::from)
+            .join(&self.started.folder)
     }
 
     fn newest_key(&self) -> String {
@@ -85,7 +90,16 @@ impl Session {
             steps_total: 0,
         };
         let (stream, seqs) = (self.stream.clone(), event.seq..=u64::MAX);
-        RunDetail { run, stream, seqs, plan: None, notes: Vec::new(), checkpoints: Vec::new(), checks_passed: None }
+        RunDetail {
+            run,
+            stream,
+            seqs,
+            plan: None,
+            notes: Vec::new(),
+            checkpoints: Vec::new(),
+            findings: Vec::new(),
+            checks_passed: None,
+        }
     }
 
     /// Changes the session's newest run. If the event begins another, that takes its place and it is returned.
@@ -107,7 +121,13 @@ impl Session {
                 detail.plan = Some(Plan::new(loaded));
                 detail.notes.extend(loaded.notes.iter().cloned());
             }
-            Event::Marked(marked) => detail.plan.iter_mut().for_each(|plan| plan.fold(marked)),
+            Event::Marked(marked) => {
+                detail
+                    .findings
+                    .retain(|found| found.step != marked.step || marked.status != reverie_core::plan::Status::Pending);
+                detail.plan.iter_mut().for_each(|plan| plan.fold(marked))
+            }
+            Event::Defect(defect) => detail.findings.push((**defect).clone()),
             Event::Noted(noted) => detail.notes.push(noted.text.clone()),
             Event::Checked(checked) => {
                 detail.checks_passed = Some(checked.passed && detail.checks_passed != Some(false))

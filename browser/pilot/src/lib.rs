@@ -2,6 +2,9 @@
 
 pub mod builtin;
 mod common;
+pub mod drive;
+pub mod models;
+pub mod pilot;
 pub mod replay;
 pub mod step;
 
@@ -9,8 +12,9 @@ use std::time::Duration;
 
 pub use common::Halt;
 use reverie_core::Result;
-use reverie_core::event::Event;
+use reverie_core::event::{Actor, Event};
 use reverie_core::page::{Action, Condition, Control, Effect, Finding, Mock, Query, Reading, Situation};
+use reverie_core::text::Texts;
 use reverie_core::variables::Variables;
 
 /// A page behind the action gate. Actions and conditions are given as templates, and recorded so.
@@ -23,6 +27,12 @@ pub trait Page: Send {
     /// Treats what this template comes to as a secret from now on.
     fn keep_secret(&mut self, template: &str);
 
+    /// Masks every secret. Whatever goes to a model passes through here.
+    fn redact(&self, value: &mut impl Texts);
+
+    /// Says who chooses what follows.
+    fn act_as(&mut self, by: Actor);
+
     /// Chooses the tab and the longest wait for what follows. `None` is the current tab, and the usual wait.
     fn turn_to(&mut self, tab: Option<u32>, timeout: Option<Duration>);
 
@@ -30,6 +40,9 @@ pub trait Page: Send {
     fn nearness(&self, wanted: &str, names: &[&str]) -> Option<Vec<f32>>;
 
     fn read(&mut self, query: &Query) -> impl Future<Output = Result<Reading>> + Send;
+
+    /// As a JPEG.
+    fn picture(&mut self) -> impl Future<Output = Result<Vec<u8>>> + Send;
 
     fn situation(&mut self) -> impl Future<Output = Result<Situation>> + Send;
 

@@ -111,7 +111,10 @@ impl Context {
         if let (Some(name), Some(command)) =
             (self.caller.session.as_ref().filter(is_usable), error.hint.strip_prefix("reverie "))
         {
-            error.hint = format!("reverie --session {name} {command}");
+            error.hint = format!(
+                "reverie --session {name} {}",
+                command.replace("then: reverie ", &format!("then: reverie --session {name} "))
+            );
         }
         error
     }
@@ -126,7 +129,21 @@ impl Context {
         let _ = self.parts.try_send(Frame::Progress(text));
     }
 
-    pub(super) fn abandon(&self) {
+    /// For work that outlives the request, with the same caller.
+    pub fn detached(&self) -> Self {
+        Self::new(self.daemon.clone(), self.caller.clone(), mpsc::channel(1).0)
+    }
+
+    /// Names are matched by their words alone if it is missing or unusable, which `doctor` reports.
+    pub fn meaning_model(&self) -> Option<Arc<crate::memory::model::Model>> {
+        tokio::task::block_in_place(|| crate::memory::meaning::model(self)).ok().flatten()
+    }
+
+    pub fn abandonment(&self) -> watch::Receiver<bool> {
+        self.abandoned.subscribe()
+    }
+
+    pub fn abandon(&self) {
         self.abandoned.send_replace(true);
     }
 

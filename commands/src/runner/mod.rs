@@ -18,18 +18,22 @@ use reverie_core::text::clip;
 use reverie_core::variables::{Variables, literal, names_within};
 use reverie_core::{Error, Result};
 use reverie_driver::{Browser, Picture, PictureFormat, resolve_url};
+use reverie_pilot::drive::{Pause, Stack};
+use reverie_pilot::pilot::{Logbook, Pilot};
 use reverie_pilot::replay::{Progress, Replay};
-use reverie_pilot::{Halt, Page, builtin};
+use reverie_pilot::{Halt, Page};
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, timeout_at};
 
 use crate::cmd::page::{parse_seconds, screenshot};
 use crate::daemon::Context;
+use crate::engines::{Choice, Engines, Kind, keep_lessons, lessons_for};
 use crate::session::{BrowserArgs, Gate, Key, Opening, connect, learn_from_plan};
 use crate::shell::Shell;
 
 /// The teardown has this long, however little of the spec's own time is left.
 const TEARDOWN_PATIENCE: Duration = Duration::from_secs(60);
+const OPERATIONS_PER_STEP: usize = 30;
 const MAX_PAGE_ERRORS: usize = 10;
 
 #[derive(clap::Args, Clone, Default, Serialize, Deserialize)]
@@ -112,20 +116,45 @@ pub struct Runner<'a> {
     pub cx: &'a Context,
     flags: &'a RunFlags,
     pub browser: Arc<Browser>,
+    engine: Kind,
+    stack: Stack,
+    pilot: Pilot,
 }
 
 impl<'a> Runner<'a> {
+    /// For steps that are all recorded.
     pub async fn start(cx: &'a Context, flags: &'a RunFlags) -> Result<Self> {
+        Self::with_engine(cx, flags, Some(Kind::Builtin)).await
+    }
+
+    pub async fn with_engine(cx: &'a Context, flags: &'a RunFlags, engine: Option<Kind>) -> Result<Self> {
         if flags.headed && !Opening::has_display(cx) {
             return Err(Error::refused("there is no display to show a window on", "leave out --headed"));
         }
-        Ok(Self { browser: connect(cx, &Opening::new(cx, &flags.browser, !flags.headed)?).await?, cx, flags })
+        // `--engine builtin` is the way to be sure that no model is called.
+        let (engines, is_alone) = (Engines(cx.settings()?), engine == Some(Kind::Builtin));
+        let (engine, stack, pilot) = match is_alone {
+            true => Default::default(),
+            false => {
+                let kind = engines.kind(engine)?;
+                (kind, engines.stack(kind, Choice::Stack)?, engines.pilot()?)
+            }
+        };
+        Ok(Self {
+            browser: connect(cx, &Opening::new(cx, &flags.browser, !flags.headed)?).await?,
+            cx,
+            flags,
+            engine,
+            stack,
+            pilot,
+        })
     }
 
     /// `label` begins each line of progress.
     pub async fn run(&self, job: &Job, label: &(dyn Fn() -> String + Sync)) -> Result<RunReport> {
         let (cx, began) = (self.cx, Instant::now());
-        let opening = Opening::new(cx, &self.flags.browser.or(&job.setup), !self.flags.headed)?;
+        let mut opening = Opening::new(cx, &self.flags.browser.or(&job.setup), !self.flags.headed)?;
+        opening.engine = self.engine;
         learn_secrets(&mut opening.redactor.lock(), &job.plan, &job.variables);
         let key = Key::Private(opening.stream.clone());
         let session = opening.open(cx, self.browser.clone(), key, &job.session_name, &job.url).await?;
@@ -263,8 +292,21 @@ impl Work<'_> {
                 });
             }
         }
-        self.gate.by = Actor::Builtin;
-        builtin::run_step(&mut self.gate, text, self.replay.patience).await
+        self.decide(n, text).await.unwrap_or_else(|error| Err(Halt::unsure(error.message)))
+    }
+
+    async fn decide(&mut self, n: usize, text: &str) -> Result<Result<(), Halt>> {
+        let (Runner { cx, stack, pilot, .. }, url) = (self.runner, self.job.url.as_str());
+        let lessons = if pilot.chat.is_some() { lessons_for(cx, url)? } else { Vec::new() };
+        let (plan, notes) = (self.job.plan.steps.clone(), self.job.plan.notes.clone());
+        let mut book = Logbook { plan, notes, lessons, operations_left: OPERATIONS_PER_STEP, ..Logbook::default() };
+        let mut driver = self.gate.driver(cx, stack, self.job.time_limit);
+        // A teardown runs even after an interruption.
+        driver.interruption = tokio::sync::watch::channel(false).1;
+        let outcome = pilot.work(&mut driver, n, text, &mut book).await;
+        self.report.model_calls += driver.calls;
+        keep_lessons(cx, url, book.learnt)?;
+        Ok(outcome.map_err(Pause::into_halt))
     }
 
     async fn admin(&mut self, step: &Step, deadline: Instant) -> Result<Result<(), Halt>> {

@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use reverie_core::Result;
-use reverie_core::event::{Event, Routed};
+use reverie_core::event::{Actor, Event, Routed};
 use reverie_core::page::{Action, Condition, Control, Effect, Finding, Mock, Query, Reading, Situation};
 use reverie_core::redact::is_secret_name;
+use reverie_core::text::Texts;
 use reverie_core::variables::{Variables, literal};
-use reverie_driver::Route;
+use reverie_driver::{Picture, PictureFormat, Route};
 
 use super::{Gate, Session, parse_header};
 
@@ -28,6 +29,18 @@ impl reverie_pilot::Page for Gate {
 
     fn keep_secret(&mut self, template: &str) {
         self.session.learn_secret(template, &self.variables.expand(&template.to_owned()));
+    }
+
+    fn redact(&self, value: &mut impl Texts) {
+        self.session.redactor.lock().redact(value);
+    }
+
+    fn act_as(&mut self, by: Actor) {
+        self.by = by;
+    }
+
+    async fn picture(&mut self) -> Result<Vec<u8>> {
+        self.page().await?.screenshot(Picture { format: PictureFormat::Jpeg { quality: 70 }, full: false }).await
     }
 
     fn turn_to(&mut self, tab: Option<u32>, timeout: Option<Duration>) {
@@ -53,7 +66,11 @@ impl reverie_pilot::Page for Gate {
     }
 
     async fn act(&mut self, action: Action, targets: Vec<Control>) -> Result<Effect> {
-        Ok(Gate::act(self, action, targets).await?.effect)
+        // Whoever switches tabs means what follows for the new one.
+        let leaves_tab = matches!(action, Action::SwitchTab { .. });
+        let effect = Gate::act(self, action, targets).await?.effect;
+        self.tab.take_if(|_| leaves_tab);
+        Ok(effect)
     }
 
     async fn check(&mut self, conditions: Vec<Condition>) -> Result<Vec<Finding>> {

@@ -28,7 +28,6 @@ use tokio::sync::watch;
 
 use crate::daemon::journal::{Journal, log_error};
 
-pub const ENGINE: &str = "builtin";
 /// A frame is taken once the session has been left alone this long, so that it never delays a command.
 const FRAME_AFTER: Duration = Duration::from_millis(250);
 
@@ -43,6 +42,8 @@ pub struct Identity {
     pub profile: Option<PathBuf>,
     pub headless: bool,
     pub is_remote: bool,
+    #[serde(default)]
+    pub engine: crate::engines::Kind,
 }
 
 pub struct Session {
@@ -54,6 +55,7 @@ pub struct Session {
     pub page_turn: tokio::sync::Mutex<()>,
     /// Held while a change to the plan is decided and recorded.
     pub plan_turn: tokio::sync::Mutex<()>,
+    pub driving: crate::engines::Driving,
     pub narrator: crate::narration::Narrator,
     journal: Arc<Journal>,
     /// The newest event that has no frame after it yet.
@@ -79,7 +81,7 @@ impl Session {
         redactor: Arc<Mutex<Redactor>>,
         journal: Arc<Journal>,
     ) -> Self {
-        let (page_turn, plan_turn, unframed, last_frame, typed, narrator) = Default::default();
+        let (page_turn, plan_turn, unframed, last_frame, typed, narrator, driving) = Default::default();
         Self {
             identity,
             browser,
@@ -92,6 +94,7 @@ impl Session {
             last_frame,
             typed,
             narrator,
+            driving,
         }
     }
 

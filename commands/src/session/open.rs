@@ -15,7 +15,7 @@ use reverie_driver::{Browser, Launch, SavedState, WindowOptions, find_browser};
 use reverie_projections::run_folder;
 
 use super::options::HEADLESS_VIEWPORT;
-use super::{BrowserArgs, ENGINE, Identity, Key, Session};
+use super::{BrowserArgs, Identity, Key, Session};
 use crate::daemon::{Context, now_ms};
 use crate::files::{self, cannot};
 
@@ -27,6 +27,8 @@ pub struct Opening {
     pub headless: bool,
     pub profile: Option<PathBuf>,
     pub download_dir: Option<PathBuf>,
+    pub trail_dir: Option<PathBuf>,
+    pub engine: crate::engines::Kind,
     pub redactor: Arc<Mutex<Redactor>>,
     cdp: Option<String>,
     options: WindowOptions,
@@ -60,6 +62,8 @@ impl Opening {
             stream: format!("{:016x}", fastrand::u64(..)),
             headless,
             profile: None,
+            trail_dir: None,
+            engine: Default::default(),
             download_dir: cx.settings()?.download_dir()?,
             redactor,
             cdp: args.cdp.clone(),
@@ -83,7 +87,7 @@ impl Opening {
     ) -> Result<Arc<Session>> {
         url_credentials(url.as_str()).for_each(|secret| drop(self.redactor.lock().learn(None, secret)));
         let (project, utc_offset_seconds) = (cx.project().clone(), cx.utc_offset());
-        let (folder_name, folder) = claim_folder(cx, name, utc_offset_seconds)?;
+        let (folder_name, folder) = claim_folder(cx, self.trail_dir.as_ref(), name, utc_offset_seconds)?;
         let download_dir = self.download_dir.unwrap_or(folder.join("downloads"));
         let origin = url.origin().ascii_serialization();
         let options = WindowOptions {
@@ -105,15 +109,26 @@ impl Opening {
             project: project.display().to_string(),
             folder: folder_name,
             url: url.to_string(),
-            engine: ENGINE.to_owned(),
+            engine: self.engine.to_string(),
+            trail_dir: self.trail_dir.map(|folder| folder.display().to_string()),
             headless: self.headless,
             utc_offset_seconds,
             setup: self.setup,
             imported: None,
         };
         let (name, stream, profile, is_remote) = (name.to_owned(), self.stream, self.profile, self.cdp.is_some());
-        let identity =
-            Identity { key, name, stream, project, folder, download_dir, profile, headless: self.headless, is_remote };
+        let identity = Identity {
+            key,
+            name,
+            stream,
+            project,
+            folder,
+            download_dir,
+            profile,
+            headless: self.headless,
+            is_remote,
+            engine: self.engine,
+        };
         let session = Session::new(identity, browser, window, self.redactor, cx.daemon.journal.clone());
         session.record(started).await?;
         Ok(cx.daemon.sessions.add(&cx.daemon, session))
@@ -161,8 +176,16 @@ async fn web_socket_of(address: &str) -> Result<String> {
 }
 
 /// Two sessions that start in one second get different seconds, so that their run ids differ.
-fn claim_folder(cx: &Context, session: &str, utc_offset: i32) -> Result<(String, PathBuf)> {
-    let root = run_folder::create_root(cx.project()).map_err(cannot("write runs in", cx.project()))?;
+fn claim_folder(
+    cx: &Context,
+    trail_dir: Option<&PathBuf>,
+    session: &str,
+    utc_offset: i32,
+) -> Result<(String, PathBuf)> {
+    let root = match trail_dir {
+        Some(root) => fs::create_dir_all(root).map(|()| root.clone()).map_err(cannot("write runs in", root))?,
+        None => run_folder::create_root(cx.project()).map_err(cannot("write runs in", cx.project()))?,
+    };
     for name in folder_names(session, now_ms(), utc_offset) {
         if cx.view(|views| views.run(&cx.project().to_string_lossy(), &name))?.is_none() {
             let folder = root.join(&name);

@@ -96,6 +96,9 @@ impl Sessions {
     }
 
     pub async fn stop(&self, session: &Arc<Session>) -> Result<()> {
+        if session.driving.stop_pilot() {
+            session.driving.until_idle().await;
+        }
         session.take_frame().await;
         self.end(session, StopReason::Requested).await
     }

@@ -1,9 +1,11 @@
 //! Everything that can happen. The types of the kinds are stored shapes: changing one means a new version of its kind.
 
+mod decision;
 mod narration;
 mod session;
 mod summary;
 
+pub use decision::*;
 pub use narration::*;
 use serde::Serialize;
 pub use session::*;
@@ -103,6 +105,12 @@ events! {
     "checkpoint" 1 => Raised,
     "exec" 1 => Begun,
     "resolve" 1 => Resolved,
+    "goal" 1 => GoalSet,
+    "suggest" 1 => Suggested,
+    "reject" 1 => Declined,
+    "call" 1 => Called,
+    "yield" 1 => Yielded,
+    "finding" 1 => Defect,
     "say" 1 => Said,
     "ask" 1 => Asked,
     "answer" 1 => Answered,

@@ -19,6 +19,9 @@ pub struct Started {
     pub utc_offset_seconds: i32,
     #[serde(default)]
     pub setup: Setup,
+    /// The folder that holds its run folder, if that is not the project's own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trail_dir: Option<String>,
     /// The digest of the trail that it was imported from.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub imported: Option<String>,
@@ -207,7 +210,7 @@ pub struct Gap {
     pub was: Option<String>,
 }
 
-crate::texts!(Started { url; session, project, folder, engine, headless, utc_offset_seconds, setup, imported });
+crate::texts!(Started { url; session, project, folder, engine, headless, utc_offset_seconds, setup, trail_dir, imported });
 crate::texts!(Stopped { ; reason });
 crate::texts!(PlanLoaded { title, spec_id, steps, notes; source, teardown });
 crate::texts!(Marked { note; step, status });

@@ -46,6 +46,12 @@ impl fmt::Display for Event {
             Self::Resolved(resolved) => {
                 format!("resolved {} {}: {}", resolved.checkpoint, resolved.status, resolved.note)
             }
+            Self::GoalSet(set) => format!("goal: {}", set.goal),
+            Self::Suggested(suggested) => suggested.to_string(),
+            Self::Declined(declined) => format!("rejected {}", declined.what),
+            Self::Called(called) => called.to_string(),
+            Self::Yielded(yielded) => format!("PAUSED {yielded}"),
+            Self::Defect(defect) => defect.to_string(),
             Self::Said(said) => said.to_string(),
             Self::Asked(asked) => asked.to_string(),
             Self::Answered(answered) => answered.to_string(),

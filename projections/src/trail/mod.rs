@@ -100,7 +100,7 @@ fn begin_and_end(events: &mut Vec<Recorded>, folder: String, utc_offset_seconds:
         (started.session, started.utc_offset_seconds) =
             (folder.rsplitn(3, '-').last().unwrap_or_default().to_owned(), utc_offset_seconds);
     }
-    let event = Started { folder, imported: Some(digest), ..started }.into();
+    let event = Started { folder, trail_dir: None, imported: Some(digest), ..started }.into();
     events.insert(0, Recorded { seq, id: 0, time_ms, stream: String::new(), event });
     if !events.iter().any(|recorded| matches!(recorded.event, Event::Stopped(_))) {
         let last = &events[events.len() - 1];

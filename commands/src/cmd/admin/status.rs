@@ -11,7 +11,7 @@ use crate::command::{Command, Reply};
 use crate::daemon::Context;
 use crate::memory::model::{self, Files};
 use crate::memory::{self, Place};
-use crate::session::{ENGINE, Session};
+use crate::session::Session;
 
 /// Show the session, the repo's memory, and the daemon with its browsers
 #[derive(clap::Args, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ struct SessionStatus {
     url: String,
     title: String,
     tabs: usize,
-    engine: &'static str,
+    engine: crate::engines::Kind,
     headless: bool,
     folder: PathBuf,
     download_dir: PathBuf,
@@ -118,7 +118,7 @@ async fn session_status(session: &Session) -> Result<SessionStatus> {
         url: current.url,
         title: current.title,
         tabs: tabs.len(),
-        engine: ENGINE,
+        engine: session.engine,
         headless: session.headless,
         folder: session.folder.clone(),
         download_dir: session.download_dir.clone(),

@@ -39,10 +39,14 @@ pub async fn wait_for_need(cx: &Context, timeout: Duration) -> Result<Done> {
             } else {
                 format!("resolve {} done", checkpoint.id)
             };
+            session.iter().for_each(|session| drop(session.driving.need.lock().take()));
             return Ok(Done::new(
                 format!("needs admin: {checkpoint}\nnext: reverie {next}"),
                 json!({ "needs": "admin", "checkpoint": checkpoint }),
             ));
+        }
+        if let Some(need) = session.as_deref().and_then(need_of) {
+            return Ok(need);
         }
         if look == 0 {
             cx.session()?;
@@ -55,6 +59,23 @@ pub async fn wait_for_need(cx: &Context, timeout: Duration) -> Result<Done> {
         }
     }
     Ok(Done::new("needs nothing", json!({ "needs": "nothing" })))
+}
+
+/// A pause is reported once.
+fn need_of(session: &crate::session::Session) -> Option<Done> {
+    use reverie_core::event::Stop;
+
+    // That of a checkpoint is reported as the checkpoint, for as long as it is pending.
+    if let Some(pause) = session.driving.need.lock().take().filter(|pause| pause.status != Stop::Admin) {
+        let needs = if matches!(pause.status, Stop::Done | Stop::Failed) { "review" } else { "steer" };
+        return Some(Done::new(format!("needs {needs}: {pause}"), json!({ "needs": needs, "pause": pause })));
+    }
+    let mut asked = session.narrator.question()?;
+    session.redactor.lock().redact(&mut asked);
+    Some(Done::new(
+        format!("needs person: {asked}\nnext: reverie reply"),
+        json!({ "needs": "person", "question": asked }),
+    ))
 }
 
 reverie_core::texts!(Checkpoints { ; checkpoints });

@@ -36,7 +36,7 @@ pub mod type_keys;
 pub mod upload;
 pub mod wait;
 
-pub use flags::{PageFlags, parse_seconds};
+pub use flags::parse_seconds;
 
 /// What nearly every file here needs.
 mod prelude {

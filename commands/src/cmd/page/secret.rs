@@ -1,5 +1,3 @@
-use std::path::Path;
-
 use reverie_core::page::{Naming, Query, Target};
 use reverie_core::text::fold;
 use reverie_core::variables::{self, Variables};
@@ -30,14 +28,7 @@ impl Command for Args {
     type Reply = ActionReport;
 
     fn prepare(&mut self, caller: &Caller) -> Result<()> {
-        let stdin = Path::new("-");
-        self.typed = match self.env {
-            Some(_) => None,
-            None if caller.has_terminal => {
-                Some(rpassword::prompt_password("Secret: ").map_err(files::cannot("read", stdin))?)
-            }
-            None => Some(files::read_input(stdin, 1 << 20)?.trim_end_matches(['\r', '\n']).to_owned()),
-        };
+        self.typed = self.env.is_none().then(|| files::read_secret(caller, "Secret: ")).transpose()?;
         Ok(())
     }
 

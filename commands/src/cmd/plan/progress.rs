@@ -28,6 +28,8 @@ pub struct Progress {
     test: Option<Plan>,
     notes: Vec<String>,
     checkpoints: Vec<Checkpoint>,
+    findings: Vec<reverie_core::event::Defect>,
+    piloting: bool,
     events: Vec<EventLine>,
 }
 
@@ -43,19 +45,25 @@ impl Command for Args {
             test: detail.plan,
             notes: detail.notes,
             checkpoints: detail.checkpoints,
+            findings: detail.findings,
+            piloting: self.run.is_none() && cx.session()?.driving.pilot.lock().is_some(),
             events,
         })
     }
 }
 
-reverie_core::texts!(Progress { ; run, result, test, notes, checkpoints, events });
+reverie_core::texts!(Progress { ; run, result, test, notes, checkpoints, findings, piloting, events });
 
 impl Reply for Progress {}
 
 impl fmt::Display for Progress {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "run {}: {}", self.run, self.result)?;
+        if self.piloting {
+            f.write_str(", and the pilot is working")?;
+        }
         self.test.iter().try_for_each(|plan| write!(f, "\n{plan}"))?;
+        self.findings.iter().try_for_each(|finding| write!(f, "\n{finding}"))?;
         self.notes.iter().try_for_each(|note| write!(f, "\nnote: {}", clip(&one_line(note), 200)))?;
         self.checkpoints
             .iter()

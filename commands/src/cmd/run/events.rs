@@ -125,6 +125,9 @@ impl Command for Args {
         }
 
         let (mut newest, deadline) = (cx.daemon.journal.newest.subscribe(), tokio::time::Instant::now() + self.timeout);
+        let piloted = cx.session().ok().filter(|session| {
+            source.stream.as_ref() == Some(&session.stream) && session.driving.pilot.lock().is_some()
+        });
         let mut batch = first()?;
         loop {
             let next = batch.next;
@@ -138,6 +141,7 @@ impl Command for Args {
             if batch.next == next {
                 tokio::select! {
                     _ = newest.changed(), if !has_ended => {}
+                    () = async { if let Some(session) = &piloted { session.driving.until_idle().await } }, if piloted.is_some() => return source.after(cx, next, usize::MAX),
                     () = std::future::ready(()), if has_ended => return Ok(batch),
                     () = tokio::time::sleep_until(deadline) => return Ok(batch),
                     () = cx.interrupted() => return Ok(batch),

@@ -12,8 +12,9 @@ use serde::{Deserialize, Serialize};
 use crate::cmd::page::parse_seconds;
 use crate::command::{Command, Reply};
 use crate::daemon::Context;
+use crate::engines::{Engines, Kind};
 use crate::narration::{Narrator, VoiceFlags};
-use crate::session::{BrowserArgs, ENGINE, Gate, Opening, connect};
+use crate::session::{BrowserArgs, Gate, Opening, connect};
 
 /// Open a browser session on a page
 ///
@@ -32,9 +33,15 @@ pub struct Args {
     /// Where downloads go [default: `downloads` in the run's folder]
     #[arg(long, value_name = "DIR")]
     download_dir: Option<PathBuf>,
-    /// What carries out the steps of a spec
-    #[arg(long, default_value = ENGINE, value_parser = [ENGINE])]
-    engine: String,
+    /// What decides where builtin is not sure [default: jev if it has a key, or else builtin]
+    #[arg(long, value_enum)]
+    engine: Option<Kind>,
+    /// What `suggest`, `auto`, `step` and `run` work toward
+    #[arg(long)]
+    goal: Option<String>,
+    /// Where the run's folder goes [default: .reverie/runs]
+    #[arg(long, value_name = "DIR")]
+    trail_dir: Option<PathBuf>,
     /// The longest wait for the first page [default: 30]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     timeout: Option<Duration>,
@@ -48,7 +55,7 @@ pub struct Args {
 pub struct StartReport {
     session: String,
     run: String,
-    engine: String,
+    engine: Kind,
     headless: bool,
     download_dir: PathBuf,
     #[serde(flatten)]
@@ -66,6 +73,8 @@ impl Command for Args {
         let url = resolve_url(&self.url, "")?;
         let absolute = |path: PathBuf| cx.caller.cwd.join(path).components().collect();
         opening.download_dir = self.download_dir.map(absolute).or(opening.download_dir);
+        (opening.trail_dir, opening.engine) =
+            (self.trail_dir.map(absolute), Engines(cx.settings()?).kind(self.engine)?);
         opening.profile = self.profile.map(absolute);
         if let Some(user) =
             sessions.all().iter().find(|other| other.profile.is_some() && other.profile == opening.profile)
@@ -83,12 +92,15 @@ impl Command for Args {
             Err(error) => return sessions.abort(&session).await.and(Err(error)),
         };
         narrator.begin(&session).await;
+        if let Some(goal) = self.goal {
+            crate::cmd::drive::goal::Args { goal }.run(cx).await?;
+        }
         page.remarks.extend(lacks_display.then(|| "there is no display, so the browser is headless".to_owned()));
         let (run, download_dir) = (cx.run(None)?.run.id, session.download_dir.clone());
         Ok(StartReport {
             session: session.name.clone(),
             run,
-            engine: self.engine,
+            engine: session.engine,
             headless: session.headless,
             download_dir,
             page,

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use prepare::Prepared;
+pub use prepare::check_uploads_of;
 use reverie_core::plan::Verdict;
 use reverie_core::{Error, Result};
 use serde::{Deserialize, Serialize};
@@ -21,7 +22,7 @@ use crate::daemon::Context;
 use crate::runner::report::{RunReport, Try};
 use crate::runner::{RunFlags, Runner};
 
-/// Run Markdown specs to a verdict, each with fresh cookies, and with no model
+/// Run Markdown specs to a verdict, each with fresh cookies
 ///
 /// A step that the spec's recording has is replayed, and any other is read from its words. It exits 0 only if every
 /// step ran and every check held, 1 if one failed, and 2 if a step was unclear.
@@ -34,6 +35,9 @@ pub struct Args {
     /// The page to start on, in place of the spec's `url:`. With no path, it only moves that page to another origin
     #[arg(long)]
     url: Option<String>,
+    /// What decides where builtin is not sure. With builtin, no model is called [default: jev if it has a key]
+    #[arg(long, value_enum)]
+    engine: Option<crate::engines::Kind>,
     /// Write a recording beside each spec that passes, with whatever was healed
     #[arg(long, short, conflicts_with = "frozen")]
     update: bool,
@@ -83,7 +87,7 @@ impl Args {
     async fn run_specs(&self, cx: &Context, specs: Vec<Prepared>) -> Result<Suite> {
         let (total, done, mut reports) = (specs.len(), AtomicUsize::new(0), Vec::new());
         if total > 0 {
-            let runner = Runner::start(cx, &self.flags).await?;
+            let runner = Runner::with_engine(cx, &self.flags, self.engine).await?;
             let label = || format!("[{}/{total}] ", done.load(Ordering::Relaxed));
             let run = async |(index, spec): (usize, Prepared)| {
                 let report = self.run_spec(&runner, spec, &label).await?;

@@ -134,11 +134,8 @@ fn job(cx: &Context, args: &Args, path: &Path, mut spec: Spec, given: &Given) ->
             "end a step with: Check that the page shows '...'",
         ));
     }
-    let asked_for = readings.iter().flatten().flatten().flat_map(|clause| match &clause.instruction {
-        Instruction::Act { action: Action::Upload { files }, .. } => &files[..],
-        _ => &[],
-    });
-    for file in asked_for.chain(how.iter().flat_map(|how| recording::uploads(how.moves()))) {
+    spec.plan.steps.iter().try_for_each(|text| check_uploads_of(cx, &folder, text, &variables))?;
+    for file in how.iter().flat_map(|how| recording::uploads(how.moves())) {
         check_upload(cx, &folder, file, &variables)?;
     }
 
@@ -243,6 +240,15 @@ fn how_of(cx: &Context, args: &Args, path: &Path, spec: &Spec, variables: &Varia
         how.push(moves.map_or(How::Decide, How::Replay));
     }
     Ok(how)
+}
+
+pub fn check_uploads_of(cx: &Context, folder: &Path, text: &str, variables: &Variables) -> Result<()> {
+    step::parse(text).unwrap_or_default().iter().try_for_each(|clause| match &clause.instruction {
+        Instruction::Act { action: Action::Upload { files }, .. } => {
+            files.iter().try_for_each(|file| check_upload(cx, folder, file, variables))
+        }
+        _ => Ok(()),
+    })
 }
 
 /// A spec may be someone else's, and must not be able to send a page the user's own files.

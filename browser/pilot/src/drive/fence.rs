@@ -1,0 +1,119 @@
+//! A page that lets through only what the mandate allows, or nothing at all.
+
+use std::time::Duration;
+
+use reverie_core::event::{Actor, Event};
+use reverie_core::mandate::{Mandate, Refusal};
+use reverie_core::page::{Action, Condition, Control, Effect, Finding, Mock, Query, Reading, Situation};
+use reverie_core::text::Texts;
+use reverie_core::variables::Variables;
+use reverie_core::{Error, Result};
+
+use crate::Page;
+
+pub(super) struct Fence<'a, P> {
+    page: &'a mut P,
+    /// `None` for what a person's own words spell out.
+    pub mandate: Option<&'a mut Mandate>,
+    pub is_closed: bool,
+    /// Each action that was asked for.
+    pub asked: Vec<String>,
+    pub refusal: Option<Refusal>,
+    pub has_changed: bool,
+}
+
+impl<'a, P: Page> Fence<'a, P> {
+    pub fn new(page: &'a mut P, mandate: Option<&'a mut Mandate>) -> Self {
+        Self { page, mandate, is_closed: false, asked: Vec::new(), refusal: None, has_changed: false }
+    }
+}
+
+/// A variable that stands for something other than a secret is judged by its value.
+pub(super) fn judge(
+    page: &impl Page,
+    mandate: &mut Mandate,
+    action: &Action,
+    targets: &[Control],
+) -> Result<(), Refusal> {
+    let mut shown = page.variables().expand(action);
+    page.redact(&mut shown);
+    mandate.admit(&shown, targets)
+}
+
+impl<P: Page> Page for Fence<'_, P> {
+    async fn act(&mut self, action: Action, targets: Vec<Control>) -> Result<Effect> {
+        self.asked.push(action.describe(&targets.iter().map(Control::to_string).collect::<Vec<_>>()));
+        self.refusal = self.mandate.as_mut().and_then(|mandate| judge(self.page, mandate, &action, &targets).err());
+        if self.is_closed || self.refusal.is_some() {
+            return Err(Error::refused("the action was held back", "reverie accept"));
+        }
+        let sets_value = |control: &Control| match &action {
+            Action::Fill { text } => control.value.as_ref() != Some(text) && !control.has_password,
+            Action::Select { options } => control.value.as_ref() != options.first(),
+            Action::Toggle { checked } => control.checked != Some(*checked),
+            _ => control.is_toggle(),
+        };
+        self.has_changed |= targets.iter().any(sets_value);
+        let effect = self.page.act(action, targets).await?;
+        let news =
+            effect.items.len() + effect.new_text.len() + effect.removed + effect.tabs.len() + effect.downloads.len();
+        self.has_changed |= effect.page_changed || effect.dialog.is_some() || news > 0;
+        Ok(effect)
+    }
+
+    fn variables(&self) -> &Variables {
+        self.page.variables()
+    }
+
+    fn set_variable(&mut self, name: &str, value: String) {
+        self.page.set_variable(name, value);
+    }
+
+    fn keep_secret(&mut self, template: &str) {
+        self.page.keep_secret(template);
+    }
+
+    fn redact(&self, value: &mut impl Texts) {
+        self.page.redact(value);
+    }
+
+    fn act_as(&mut self, by: Actor) {
+        self.page.act_as(by);
+    }
+
+    fn turn_to(&mut self, tab: Option<u32>, timeout: Option<Duration>) {
+        self.page.turn_to(tab, timeout);
+    }
+
+    fn nearness(&self, wanted: &str, names: &[&str]) -> Option<Vec<f32>> {
+        self.page.nearness(wanted, names)
+    }
+
+    async fn read(&mut self, query: &Query) -> Result<Reading> {
+        self.page.read(query).await
+    }
+
+    async fn picture(&mut self) -> Result<Vec<u8>> {
+        self.page.picture().await
+    }
+
+    async fn situation(&mut self) -> Result<Situation> {
+        self.page.situation().await
+    }
+
+    async fn settle(&mut self) -> Result<()> {
+        self.page.settle().await
+    }
+
+    async fn check(&mut self, conditions: Vec<Condition>) -> Result<Vec<Finding>> {
+        self.page.check(conditions).await
+    }
+
+    async fn mock(&mut self, routes: Vec<Mock>) -> Result<()> {
+        self.page.mock(routes).await
+    }
+
+    async fn record(&mut self, event: Event) -> Result<()> {
+        self.page.record(event).await
+    }
+}

@@ -1,0 +1,16 @@
+use super::prelude::*;
+
+/// Set what `suggest`, `auto`, `step` and `run` work toward
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Args {
+    pub goal: String,
+}
+
+impl Command for Args {
+    type Reply = Done;
+
+    async fn run(self, cx: &Context) -> Result<Done> {
+        Seat::take(cx, Choice::Builtin)?.set_goal(self.goal, &[]).await?;
+        Ok(Done::new("goal set\nnext: reverie suggest", serde_json::json!({ "ok": true })))
+    }
+}

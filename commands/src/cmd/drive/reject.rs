@@ -1,0 +1,24 @@
+use reverie_core::event::Declined;
+
+use super::accept::none_pending;
+use super::prelude::*;
+
+/// Drop the pending suggestion
+#[derive(clap::Args, Serialize, Deserialize)]
+pub struct Args {
+    /// Advice for the next one
+    #[arg(long)]
+    hint: Option<String>,
+}
+
+impl Command for Args {
+    type Reply = Done;
+
+    async fn run(self, cx: &Context) -> Result<Done> {
+        let mut seat = Seat::take(cx, Choice::Builtin)?;
+        let what =
+            seat.state.task.as_mut().and_then(|task| task.decline(self.hint.clone())).ok_or_else(none_pending)?;
+        let seq = seat.gate.session.record(Declined { what, hint: self.hint }).await?;
+        Ok(Done::new("rejected\nnext: reverie suggest", serde_json::json!({ "ref": seq })))
+    }
+}
