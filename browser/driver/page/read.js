@@ -120,7 +120,7 @@ function textOf(number) {
 function selected(scene, selector) {
   const listed = new Map(scene.entries.map((entry) => [entry.element, entry]));
   const roots = [document, ...watchedRoots()];
-  const elements = roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+  const elements = roots.flatMap((root) => [...root.querySelectorAll(selector)]).filter((each) => each !== overlayHost);
   const bare = { ...scene, entries: [] };
   return elements.map((element) => listed.get(element) ?? entryFor(bare, element));
 }

@@ -72,7 +72,7 @@ function isWithin(inner, outer) {
 }
 
 function focusedElement() {
-  let focused = document.activeElement;
+  let focused = document.activeElement === overlayHost ? document.body : document.activeElement;
   for (let inner; focused && (inner = shadowOf(focused)?.activeElement);) focused = inner;
   return focused;
 }
@@ -89,7 +89,7 @@ function noteListeners(...nodes) {
 /** @param {...Node} roots */
 function noteRoots(...roots) {
   for (const root of roots) {
-    if (!(root instanceof ShadowRoot) || shadowOf(root.host)) continue;
+    if (!(root instanceof ShadowRoot) || shadowOf(root.host) || root === overlayRoot) continue;
     closedRoots.set(root.host, root);
     changesSeen++;
   }

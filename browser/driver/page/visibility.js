@@ -128,6 +128,7 @@ function isModal(dialog) {
  */
 function hitAt(x, y) {
   let hit = document.elementFromPoint(x, y);
+  if (hit === overlayHost) hit = document.elementsFromPoint(x, y).find((each) => each !== overlayHost) ?? null;
   for (let inner; hit && (inner = shadowOf(hit)?.elementFromPoint(x, y)) && inner !== hit;) hit = inner;
   return hit;
 }

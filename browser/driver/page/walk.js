@@ -99,7 +99,7 @@ function walk() {
    */
   const visit = (element, outer) => {
     const tag = element.localName;
-    if (NEVER_SHOWN.has(tag)) return;
+    if (NEVER_SHOWN.has(tag) || element === overlayHost) return;
     const style = getComputedStyle(element);
     const { display } = style;
     // An element with no style at all is a child that its parent's shadow root does not show.

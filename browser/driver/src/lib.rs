@@ -18,6 +18,7 @@ pub use browser::intercept::Route;
 pub use browser::{Browser, WindowOptions};
 pub use launch::{Launch, find_browser};
 pub use page::navigate::resolve_url;
+pub use page::overlay::{Choice, Question};
 pub use page::screenshot::{Picture, PictureFormat};
 pub use page::storage::SavedState;
 pub use page::{Observation, Outcome, Page};

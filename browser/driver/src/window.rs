@@ -13,6 +13,7 @@ use crate::browser::state::{State, Tab, WindowState};
 use crate::browser::{Shared, intercept};
 use crate::cdp::browser::{SetDownloadBehaviorBehavior, SetDownloadBehaviorParams};
 use crate::cdp::target;
+use crate::page::overlay::Overlay;
 use crate::refs::Refs;
 use crate::trouble::{Attempt, Trouble};
 use crate::wire::ROOT;
@@ -24,6 +25,7 @@ pub struct Window {
     pub(crate) shared: Arc<Shared>,
     pub(crate) id: u32,
     pub(crate) refs: Mutex<Refs>,
+    pub(crate) overlay: Mutex<Overlay>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -53,7 +55,7 @@ impl Window {
             state.windows.insert(id, WindowState { options, ..WindowState::default() });
             id
         };
-        let window = Self { shared, id, refs: Mutex::default() };
+        let window = Self { shared, id, refs: Mutex::default(), overlay: Mutex::default() };
         let context = window.add_context(use_profile).await?;
         let target = window.open_blank_tab(context, false).await?;
         window.with(|window| window.current = Some(target));

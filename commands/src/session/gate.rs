@@ -107,7 +107,10 @@ impl Gate {
         self.guard_secrets(&page, &mut template, &action, &targets).await?;
 
         let (tab, url, prints) = (page.number(), page.url(), self.fingerprints(&page, &targets).await);
+        let caption = self.narrate(&page, &template, &targets);
         let outcome = page.perform(&action, &targets).await;
+        // A new document or tab has no caption yet.
+        caption.inspect(|caption| self.session.caption(caption));
         let secret = action.typed_text().is_some_and(|typed| self.session.note_typed(typed, outcome.value.as_str()));
         let effect = match outcome.effect {
             // It never began, so there is nothing to record.
@@ -136,6 +139,15 @@ impl Gate {
         })?;
         self.session.unframed.send_replace(Some(seq));
         Ok(ActionReport { did, seq, effect: effect?, value: outcome.value })
+    }
+
+    /// Tells the person at the window what is about to be done, and waits for nothing. Returns the caption.
+    fn narrate(&self, page: &Page<'_>, template: &Action, targets: &[Control]) -> Option<String> {
+        if let Some(target) = targets.first().filter(|_| !self.session.headless) {
+            page.highlight(target.handle);
+        }
+        let described = || template.describe(&targets.iter().map(Control::to_string).collect::<Vec<_>>());
+        self.session.mention(|| self.caption.clone().unwrap_or_else(described))
     }
 
     /// Each target with what tells it from the others of its name, as a template. It must be taken before the page changes.
@@ -202,6 +214,10 @@ impl Gate {
         };
         let results: Vec<_> = conditions.iter().zip(seen).map(finding).collect();
         let passed = results.iter().all(|finding| finding.pass);
+        self.session.mention(|| {
+            let checks: Vec<_> = results.iter().map(|finding| finding.check.as_str()).collect();
+            format!("check {}: {}", if passed { "passed" } else { "failed" }, checks.join(", "))
+        });
         let checked = Checked {
             conditions,
             results,

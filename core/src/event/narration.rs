@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::quoted;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Said {
     pub text: String,
@@ -40,6 +42,7 @@ impl fmt::Display for Asked {
 
 impl fmt::Display for Answered {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "answer: {} {}", self.choice.as_deref().unwrap_or("none"), self.text)
+        write!(f, "answer: {}", self.choice.as_deref().unwrap_or("none"))?;
+        if self.text.is_empty() { Ok(()) } else { write!(f, " {}", quoted(&self.text)) }
     }
 }

@@ -26,6 +26,8 @@ const SCRIPT: &str = page_script!(
     "read",
     "activity",
     "aim",
+    "overlay",
+    "question",
     "guard",
     "fields",
     "scroll",

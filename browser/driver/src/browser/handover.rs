@@ -52,7 +52,12 @@ impl Browser {
         state.windows.insert(id, handover.window);
         let browser = Self::over(process.transport().map_err(cannot)?, Some(process), state, handover.next_call);
         attach::to_every_tab(&browser.shared).await?;
-        let window = Window { shared: browser.shared.clone(), id, refs: Mutex::new(Refs::after(handover.last_ref)) };
+        let window = Window {
+            overlay: Default::default(),
+            shared: browser.shared.clone(),
+            id,
+            refs: Mutex::new(Refs::after(handover.last_ref)),
+        };
         Ok((browser, window))
     }
 }

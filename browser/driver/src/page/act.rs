@@ -54,6 +54,8 @@ pub struct Doing<'w> {
 impl Page<'_> {
     /// `targets` are the controls that the action needs: none, one, or for a drag two.
     pub async fn perform(&self, action: &Action, targets: &[Control]) -> Outcome {
+        // A raw command reaches whatever is there, as a person's input does.
+        let _aside = if matches!(action, Action::Cdp { .. }) { None } else { Some(self.let_input_through().await) };
         let mut doing = Doing::new(self.clone(), !action.is_navigation());
         let done = match doing.dispatch(action, targets).await {
             // A script's effects go unlisted, so that it cannot quietly change what a ref is taken to mean.

@@ -7,6 +7,7 @@ mod fields;
 mod find;
 mod keyboard;
 pub(crate) mod navigate;
+pub(crate) mod overlay;
 mod pointer;
 mod read;
 mod report;
