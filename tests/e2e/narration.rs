@@ -188,7 +188,9 @@ fn an_action_rings_its_target_and_captions_no_secret() {
         cdp(env, "DOM.getDocument", json!({ "depth": -1, "pierce": true })).to_string().contains("width: 123px; height")
     });
     env.ok("fill --label Password --text hunter2-hunter2 --say 'Typing hunter2-hunter2 now'");
-    assert!(drawn(env, "Typing ${SECRET_1} now").is_some());
+    // A reply is itself redacted, so the browser does the comparing.
+    let found = |text| cdp(env, "DOM.performSearch", json!({ "query": text }))["resultCount"].clone();
+    assert_eq!([found("SECRET_1} now"), found("Typing hunter")], [1, 0]);
 }
 
 #[test]
@@ -198,7 +200,7 @@ fn only_a_person_answers_in_the_window_even_after_a_navigation() {
     let asking = ask(env, "Ship it?", "--choices Yes,No");
     let hostile = "<meta http-equiv=Content-Security-Policy content=\"style-src 'none'\"><dialog>Busy</dialog><script>
         document.querySelector('dialog').showModal();
-        for (const type of ['click', 'keydown', 'beforeinput'])
+        for (const type of ['click', 'keydown', 'beforeinput', 'textInput'])
           addEventListener(type, (event) => { if (event.isTrusted) hit(type); event.stopImmediatePropagation() }, true);
         setInterval(() => document.querySelectorAll('div').forEach((host) => {
           const event = { bubbles: true, composed: true, detail: 1, key: 'Enter', clientX: innerWidth / 2 - 150, clientY: 130 };

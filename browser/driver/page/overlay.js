@@ -17,10 +17,12 @@ const OVERLAY_STYLE = `
   }
   .caption { bottom: 24px; }
   .highlight { padding: 0; border-radius: 4px; outline: 3px solid #f5a623; outline-offset: 2px; background: none; }
-  .question { top: 24px; min-width: min(360px, 90vw); max-height: 80vh; pointer-events: auto; border: 2px solid #f5a623; }
+  .question {
+    top: 24px; overflow: hidden auto; min-width: min(360px, 90vw); max-height: 80vh; pointer-events: auto; border: 2px solid #f5a623;
+  }
   p { margin: 4px 0; white-space: pre-wrap; }
   input, button { box-sizing: border-box; margin: 6px 8px 4px 0; padding: 6px 12px; font: inherit; }
-  input { display: block; width: 100%; }
+  input { display: block; width: 100%; margin-right: 0; }
   .hidden { opacity: 0; }
 `;
 

@@ -5,7 +5,7 @@
 const QUESTION_RENEWAL_MS = 200;
 const QUESTION_LEASE_MS = 3000;
 const QUESTION_EVENTS = `pointerdown mousedown pointerup mouseup click dblclick keydown keypress keyup
-  beforeinput input paste focus focusin`.split(/\s+/);
+  beforeinput textInput input compositionstart compositionupdate compositionend paste focus focusin`.split(/\s+/);
 
 /**
  * @typedef {{id: number, text: string, choices: string[], allowsText: boolean}} Question

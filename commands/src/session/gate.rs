@@ -143,6 +143,10 @@ impl Gate {
 
     /// Tells the person at the window what is about to be done, and waits for nothing. Returns the caption.
     fn narrate(&self, page: &Page<'_>, template: &Action, targets: &[Control]) -> Option<String> {
+        // A script is often only a look at the page, and means nothing to someone watching.
+        if self.caption.is_none() && matches!(template, Action::Eval { .. } | Action::Cdp { .. }) {
+            return None;
+        }
         if let Some(target) = targets.first().filter(|_| !self.session.headless) {
             page.highlight(target.handle);
         }
