@@ -87,7 +87,9 @@ impl Window {
     /// Shows text in the current tab for as long as it takes to read. Nothing is waited for.
     pub fn caption(&self, text: &str) {
         self.overlay.lock().is_used = true;
-        self.current_page().map(|page| page.tell_top("showCaption", json!([text])));
+        if let Some(page) = self.current_page() {
+            page.tell_top("showCaption", json!([text]));
+        }
     }
 
     /// Keeps a question in the current tab, through navigations, until a person answers it or the future is dropped.
