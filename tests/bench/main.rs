@@ -1,6 +1,7 @@
 //! Runs reverie and agent-browser in turn on the same pages, and prints medians and their ratios.
 
 mod memory;
+mod miniwob;
 mod replay;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../support/mod.rs"]
@@ -43,7 +44,7 @@ const ADMIN_FLOW: [(&str, Option<&str>); 18] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 8] = [
+    let sections: [(&str, fn()); 9] = [
         ("status", status),
         ("start", start),
         ("small", small),
@@ -52,6 +53,7 @@ fn main() {
         ("replay", replay::flow),
         ("history", replay::history),
         ("memory", memory::run),
+        ("miniwob", miniwob::run),
     ];
     println!("{:<54}{:>10}{:>10}{:>8}", "", "reverie", "other", "ratio");
     for (name, section) in sections {

@@ -1,13 +1,21 @@
 //! The engine with no model. It does exactly what a step says, or stops and says why.
 
+mod choose;
+mod dates;
+mod find;
+mod form;
+mod kinds;
+mod meaning;
+mod seek;
+mod slider;
+
 use std::time::Duration;
 
-use reverie_core::page::{Action, Control, Miss, Naming, Purpose, Query, Reading, Scope, ScopeKind, Target};
-use reverie_core::text::quoted;
+use reverie_core::page::{Action, Control, Naming, Purpose, Query, Reading, Target};
+use reverie_core::text::{fold, quoted};
 use reverie_core::{Error, ErrorKind};
-use tokio::time::{Instant, sleep};
 
-use crate::common::{self, LOOK_AGAIN_AFTER};
+use crate::common;
 use crate::step::{self, Clause, Instruction};
 use crate::{Halt, Page};
 
@@ -33,8 +41,8 @@ pub async fn run_step(page: &mut impl Page, text: &str, patience: Duration) -> R
 }
 
 /// The clauses of an intent, or the words that are not understood. `fills` are names of fields, with a template for each.
-pub fn read_intent(text: &str, _fills: &[(String, String)]) -> Result<Vec<Clause>, String> {
-    step::parse(text)
+pub fn read_intent(text: &str, fills: &[(String, String)]) -> Result<Vec<Clause>, String> {
+    step::read_intent(text, fills)
 }
 
 pub async fn carry_out(page: &mut impl Page, clause: &Clause, patience: Duration) -> Result<(), Halt> {
@@ -53,18 +61,22 @@ struct Engine<'a, P> {
 
 impl<P: Page> Engine<'_, P> {
     async fn carry_out(&mut self) -> Result<(), Halt> {
+        if let Some(control) = self.named_by_the_intent().await? {
+            return self.act(Action::CLICK, vec![control]).await;
+        }
         match &self.clause.instruction {
-            Instruction::Act { action, targets } => {
-                let mut controls = Vec::new();
-                for target in targets {
-                    controls.push(self.ground(std::slice::from_ref(target)).await?.1);
-                }
-                self.act(action.clone(), controls).await
-            }
+            Instruction::Act { action, targets } => self.act_on(action, targets).await,
             Instruction::Set { value, field } => self.set(value, field).await,
             Instruction::Pick { option } => self.pick(option).await,
+            Instruction::Several { names, field, within, checked } => {
+                self.several(names, field.as_ref(), within.as_ref(), *checked).await
+            }
+            Instruction::Nothing => self.nothing().await,
+            Instruction::Path { whole, items } => self.follow(whole, items).await,
+            Instruction::Disclose { section, open } => self.disclose(section, *open).await,
+            Instruction::Form { values, button } => self.fill_form(values, button.as_ref()).await,
             Instruction::Search { text, field } => {
-                let (_, control) = self.ground(std::slice::from_ref(field)).await?;
+                let control = self.one(field).await?;
                 self.act(Action::Fill { text: text.clone() }, vec![control.clone()]).await?;
                 self.act(Action::Press { key: "Enter".to_owned() }, vec![control]).await
             }
@@ -78,31 +90,34 @@ impl<P: Page> Engine<'_, P> {
         }
     }
 
-    /// Gives a value to a list, a text field, or a group of radio buttons with that name.
-    async fn set(&mut self, value: &str, field: &Target) -> Result<(), Halt> {
-        let mut targets = vec![field.clone()];
-        if let (Naming::Phrase(name), None) = (&field.naming, &field.within) {
-            let within = Some(Scope { kind: ScopeKind::Any, name: name.clone() });
-            targets.push(Target { naming: Naming::Phrase(value.to_owned()), purpose: Purpose::Toggle, within });
+    async fn act_on(&mut self, action: &Action, targets: &[Target]) -> Result<(), Halt> {
+        if let ([target], Action::Fill { .. } | Action::Toggle { .. }) = (targets, action) {
+            for control in self.ground(&[(target.clone(), find::ANY)]).await?.1 {
+                match action {
+                    Action::Fill { text } => self.type_into(control, text).await?,
+                    _ => self.act(action.clone(), vec![control]).await?,
+                }
+            }
+            return Ok(());
         }
-        let (index, control) = self.ground(&targets).await?;
-        let action = if index == 1 {
-            Action::Toggle { checked: true }
-        } else if control.editable && field.purpose == Purpose::Value {
-            Action::Fill { text: value.to_owned() }
-        } else {
-            Action::Select { options: vec![value.to_owned()] }
-        };
-        self.act(action, vec![control]).await
+        let mut controls = Vec::new();
+        for target in targets {
+            controls.push(self.one(target).await?);
+        }
+        self.act(action.clone(), controls).await
     }
 
-    /// Chooses a radio button, or an option that is on show.
-    async fn pick(&mut self, option: &Target) -> Result<(), Halt> {
-        let (_, control) = self.ground(std::slice::from_ref(option)).await?;
-        if control.is_toggle() {
-            return self.act(Action::Toggle { checked: true }, vec![control]).await;
+    /// "Check out" and "Clear filters" read as commands, but are the whole names of buttons too.
+    async fn named_by_the_intent(&mut self) -> Result<Option<Control>, Halt> {
+        let Clause { text, instruction, is_intent, .. } = self.clause;
+        if !is_intent || text.contains('\'') || matches!(instruction, Instruction::Form { .. }) {
+            return Ok(None);
         }
-        self.act(Action::CLICK, vec![control]).await
+        let whole = Target::new(Naming::Phrase(text.clone()), Purpose::Click);
+        let reading = self.read(&whole.query()).await?;
+        let is_button =
+            |control: &&Control| !control.editable && !control.is_toggle() && fold(&control.name) == fold(text);
+        Ok(whole.find(&reading).ok().filter(is_button).cloned())
     }
 
     async fn act(&mut self, action: Action, controls: Vec<Control>) -> Result<(), Halt> {
@@ -116,42 +131,6 @@ impl<P: Page> Engine<'_, P> {
 
     async fn read(&mut self, query: &Query) -> Result<Reading, Halt> {
         self.page.read(query).await.map_err(|error| self.halt(error))
-    }
-
-    /// Waits for the first of these targets that is on the page, and returns which it was.
-    async fn ground(&mut self, templates: &[Target]) -> Result<(usize, Control), Halt> {
-        let targets = self.page.variables().expand(&templates.to_vec());
-        let deadline = Instant::now() + self.patience;
-        loop {
-            let out_of_time = Instant::now() >= deadline;
-            for (index, target) in targets.iter().enumerate() {
-                let reading = self.read(&target.query()).await?;
-                match target.find(&reading) {
-                    Ok(control) => return Ok((index, templates[index].claim(control))),
-                    Err(Miss::Tie(tied)) => {
-                        return Err(unsure(format!("{} fits {} controls", templates[index], tied.len()), &tied));
-                    }
-                    Err(Miss::None) => {}
-                }
-            }
-            if out_of_time {
-                let everything = self.read(&Query { named: None, ..targets[0].query() }).await?;
-                return Err(self.explain_absence(&templates[0], &targets[0], &everything));
-            }
-            sleep(LOOK_AGAIN_AFTER).await;
-        }
-    }
-
-    /// A control that is gone fails the step. One that the step may have misnamed is for a person to settle.
-    fn explain_absence(&self, template: &Target, target: &Target, reading: &Reading) -> Halt {
-        let nearest = target.nearest(reading);
-        if self.clause.tentative || nearest.iter().any(|control| target.might_mean(control)) {
-            return unsure(format!("cannot tell what {} means: no {template}", quoted(&self.clause.text)), &nearest);
-        }
-        let nearest: Vec<_> = nearest.iter().take(3).map(ToString::to_string).collect();
-        let seen =
-            if nearest.is_empty() { "none".to_owned() } else { format!("none; nearest: {}", nearest.join(", ")) };
-        Halt::failed(template.to_string(), seen)
     }
 
     fn halt(&self, error: Error) -> Halt {

@@ -15,9 +15,9 @@ const COMMITTING: &str = "accept agree amend approve archive ban book buy cancel
 /// Gaining or losing one of these changes what a control does, or to what.
 const LOADED: &str = "add admin after again all alternative always and another ascending back backup before billing block both close collapse copy \
     current daily decrease descending disable down download edit enable end every everyone everything except expand export first force \
-    former forward from guest hide import in including increase last later less live lock login logout max maximum middle min minimum \
+    former forward from guest hide import in including increase last later left less live lock login logout max maximum middle min minimum \
     monthly more mute never new newest next no none not off old oldest on only other out pause permanently play previous private \
-    production public redo repeat replace resume second selected shipping signup start stop test undo unlock unmute up upload weekly with without yearly";
+    production public redo repeat replace resume right second selected shipping signup start stop test undo unlock unmute up upload weekly with without yearly";
 /// These may come and go.
 const FILLER: &str = "a an the my your our please now here click go to view see show open enter type choose pick page step item items it this button me";
 /// The first of each stands for the rest.
@@ -63,13 +63,19 @@ fn words_of(name: &str) -> Vec<String> {
         .collect()
 }
 
-/// The words that carry a name's meaning, each in its one spelling.
-fn meaning_of(name: &str) -> BTreeSet<String> {
+/// The words of a name, with the first of its synonyms in place of each.
+fn in_one_spelling(name: &str) -> String {
     let mut text = format!(" {} ", words_of(name).join(" "));
     for group in SYNONYMS {
         text =
             group[1..].iter().fold(text, |text, other| text.replace(&format!(" {other} "), &format!(" {} ", group[0])));
     }
+    text.trim().to_owned()
+}
+
+/// The words that carry a name's meaning, each in its one spelling.
+fn meaning_of(name: &str) -> BTreeSet<String> {
+    let text = in_one_spelling(name);
     let singular = |word: &str| {
         word.strip_suffix('s').filter(|stem| stem.len() > 3 && !is_in(LOADED, word)).unwrap_or(word).to_owned()
     };
@@ -92,6 +98,43 @@ pub fn commits(role: &str, name: &str) -> bool {
     };
     (role.is_empty() || is_pressed(role))
         && (words.iter().enumerate().any(is_verb) || words.join(" ").contains("check out"))
+}
+
+fn is_loaded(word: &str) -> bool {
+    is_in(LOADED, word) || is_in(COMMITTING, word) || word.contains(char::is_numeric)
+}
+
+fn opposes(old: &BTreeSet<String>, new: &BTreeSet<String>) -> bool {
+    let is_opposite = |a: &String, b: &String| {
+        ["un", "de", "dis", "non", "re"].iter().any(|prefix| a.strip_prefix(prefix) == Some(b))
+    };
+    old.iter().any(|a| new.iter().any(|b| is_opposite(a, b) || is_opposite(b, a)))
+}
+
+impl Control {
+    fn could_commit_as(&self, wanted: &str) -> bool {
+        commits(&self.role, wanted) || self.names().any(|name| commits(&self.role, name))
+    }
+
+    /// Whether its name is the wanted one but for listed synonyms, as "Sign in" is "Log in". Never so of one that commits.
+    pub fn is_synonym_of(&self, wanted: &str) -> bool {
+        let spelling = in_one_spelling(wanted);
+        !spelling.is_empty()
+            && self.names().any(|name| in_one_spelling(name) == spelling)
+            && !self.could_commit_as(wanted)
+    }
+
+    /// The words that only `wanted` has, and those that only its name has. `None` if it commits, or if those words could
+    /// change what it does, however near in meaning a model finds them.
+    pub fn differences_from(&self, wanted: &str) -> Option<[Vec<String>; 2]> {
+        let (asked, own) = (meaning_of(wanted), meaning_of(&self.name));
+        let is_other = asked.is_empty()
+            || own.is_empty()
+            || self.could_commit_as(wanted)
+            || opposes(&asked, &own)
+            || asked.symmetric_difference(&own).any(|word| is_loaded(word));
+        (!is_other).then(|| [asked.difference(&own).cloned().collect(), own.difference(&asked).cloned().collect()])
+    }
 }
 
 impl Fingerprint {
@@ -121,17 +164,11 @@ impl Fingerprint {
             return None;
         }
         let (old, new) = (meaning_of(&self.name), meaning_of(&control.name));
-        let is_loaded =
-            |word: &String| is_in(LOADED, word) || is_in(COMMITTING, word) || word.contains(char::is_numeric);
-        let is_opposite = |a: &String, b: &String| {
-            ["un", "de", "dis", "non", "re"].iter().any(|prefix| a.strip_prefix(prefix) == Some(b))
-        };
-        let opposes = old.iter().any(|a| new.iter().any(|b| is_opposite(a, b) || is_opposite(b, a)));
         let same_page = self.path.is_some() && self.path == now.path;
         // A link to the same page does the same, whether it says "Orders" or "Order history".
         let changes_meaning =
             |word: &String| is_loaded(word) && !(same_page && is_in("order post book archive update new more", word));
-        if opposes || old.symmetric_difference(&new).any(changes_meaning) {
+        if opposes(&old, &new) || old.symmetric_difference(&new).any(changes_meaning) {
             return None;
         }
 

@@ -92,6 +92,12 @@ impl Target {
         Self { naming, purpose, within: None }
     }
 
+    /// A phrase without its noun, as it was spelled: "Save" for "Save button".
+    pub fn name_in(phrase: &str) -> &str {
+        let lower = phrase.to_ascii_lowercase();
+        split_noun(&lower).map_or(phrase, |(name, _)| &phrase[..name.len()])
+    }
+
     /// A reading that is sure to hold every match.
     pub fn query(&self) -> Query {
         let query = Query { region: self.within.as_ref().map(|scope| scope.name.clone()), ..Query::controls() };
@@ -271,7 +277,10 @@ fn split_noun(phrase: &str) -> Option<(&str, &'static [&'static str])> {
         // People call anything that looks like a button a button.
         (&["button", "icon"], &["button", "link", "clickable", "menuitem"]),
         (&["link"], &["link"]),
-        (&["text field", "text box", "textbox", "text area", "input field", "field", "input", "bar"], FIELDS),
+        (
+            &["text field", "text box", "textbox", "text area", "textarea", "input field", "field", "input", "bar"],
+            FIELDS,
+        ),
         (&["box"], &["textbox", "searchbox", "combobox", "spinbutton", "checkbox"]),
         (&["dropdown", "drop-down", "list", "select"], &["combobox", "listbox"]),
         (&["menu item"], &["menuitem", "link", "button"]),
@@ -279,6 +288,8 @@ fn split_noun(phrase: &str) -> Option<(&str, &'static [&'static str])> {
         (&["tab"], &["tab", "link", "button"]),
         (&["option"], &["option", "radio", "menuitem", "menuitemradio"]),
         (&["heading"], &["heading"]),
+        (&["slider"], &["slider"]),
+        (&["spinner"], &["spinbutton"]),
     ];
     NOUNS.iter().find_map(|(nouns, roles)| {
         let before = |noun: &&str| phrase.strip_suffix(noun).filter(|name| name.is_empty() || name.ends_with(' '));

@@ -2,18 +2,19 @@
 
 use std::time::Duration;
 
-use reverie_core::page::{Action, Button, Naming, Purpose, Scroll, Source, Target};
+use reverie_core::page::{Action, Button, Naming, Purpose, Scope, ScopeKind, Scroll, Source, Target};
 use reverie_core::variables::{UNIQUE, is_name};
 
 use super::Instruction;
 use super::pattern::{Rule, first_rule, fit, value};
-use super::phrases::{scope, target};
+use super::phrases::{acted_on as target, scope};
 use super::tokens::Token;
+use super::{forms, list};
 
 /// The words that can open an action, which is how "and" is told from the one in "Terms and Conditions".
 pub const VERBS: &str = "click|tap|press|hit|follow|double-click|right-click|type|enter|write|put|fill|set|change|clear|\
     choose|select|pick|tick|untick|uncheck|deselect|turn|open|go|visit|navigate|reload|refresh|hover|scroll|drag|\
-    accept|dismiss|search|wait|switch|leave";
+    accept|dismiss|search|wait|switch|leave|focus|expand|collapse|unselect";
 
 const MAX_PAUSE_SECONDS: f64 = 60.0;
 
@@ -22,6 +23,21 @@ const RULES: &[Rule<Instruction>] = &[
     ("switch|go back? to the? first|original|main tab|window", |_| plain(Action::SwitchTab { tab: Some(1) })),
     ("switch back? to tab $", |found| plain(Action::SwitchTab { tab: Some(value(found[0])?.parse().ok()?) })),
     ("close the|this new|current? tab|window", |_| plain(Action::CloseTab)),
+    ("close the? dialog|dialog_box|modal|popup", |_| in_dialog(&[Token::Quoted("Close".to_owned())])),
+    ("close|dismiss the? dialog|dialog_box|modal|popup by_clicking|by_pressing|with|using on? *", |found| {
+        in_dialog(found[0])
+    }),
+    ("submit the? form", |_| on(Action::CLICK, &[Token::Quoted("Submit".to_owned())], Purpose::Click)),
+    ("focus on|in|into? *", |found| on(Action::CLICK, found[0], Purpose::Type)),
+    ("click|tap in|into|inside *", |found| {
+        let is_field = found[0].last()?.is_any("field|box|textbox|input|textarea");
+        is_field.then(|| on(Action::CLICK, found[0], Purpose::Type))?
+    }),
+    ("click|choose|select|pick|open|go_to|navigate_to on? *", |found| list::path(found[0])),
+    ("tick|select|choose|pick|check nothing|none", |_| Some(Instruction::Nothing)),
+    ("tick|turn_on|switch_on *", |found| list::several(found[0], None, true)),
+    ("untick|uncheck|deselect|unselect|turn_off|switch_off *", |found| list::several(found[0], None, false)),
+    ("choose|select|pick * in|from *", |found| list::several(found[0], Some(target(found[1], Purpose::Choose)?), true)),
     ("leave * blank|empty", |found| on(Action::Fill { text: String::new() }, found[0], Purpose::Type)),
     ("go|navigate back", |_| plain(Action::Back)),
     ("go|navigate forward", |_| plain(Action::Forward)),
@@ -47,22 +63,28 @@ const RULES: &[Rule<Instruction>] = &[
     // "Press Delete" could be the key or a button.
     ("press|hit *", |found| key(found[0], true).is_none().then(|| on(Action::CLICK, found[0], Purpose::Click))?),
     ("type|enter|write|put|input|fill_in $ into|in|as|for *", |found| fill(found[0], found[1])),
+    ("type|enter|write|put|input|fill_in * into|in|as|for *", |found| fill(forms::described(found[0])?, found[1])),
+    ("type|enter|write|input *", |found| {
+        let only_field = [Token::Word("text field".to_owned())];
+        fill(forms::plain_value(found[0])?, &only_field)
+    }),
+    ("type|enter|input|fill_in *", |found| forms::named_values(found[0])),
     ("fill in|out? * with $", |found| fill(found[1], found[0])),
+    ("fill in|out? the? form with *", |found| forms::named_values(found[0])),
+    ("use * to type|enter *", |found| fill(forms::plain_value(found[1])?, found[0])),
+    ("use * to choose|select|pick $", |found| choose(found[1], found[0])),
+    ("move|drag|slide * to $", |found| found[0].last()?.is_any("slider").then(|| choose(found[1], found[0]))?),
     ("clear|empty *", |found| on(Action::Fill { text: String::new() }, found[0], Purpose::Type)),
     ("set|change * to $", |found| {
         Some(Instruction::Set { value: value(found[1])?, field: target(found[0], Purpose::Value)? })
     }),
-    ("choose|select|pick * in|from|for|as *", |found| {
-        let Target { naming: Naming::Phrase(option), within: None, .. } = target(found[0], Purpose::Any)? else {
-            return None;
-        };
-        Some(Instruction::Set { value: option, field: target(found[1], Purpose::Choose)? })
-    }),
+    ("choose|select|pick * in|from|for|as *", |found| choose(found[0], found[1])),
+    ("choose|select|pick $ with|using|on *", |found| choose(found[0], found[1])),
     ("tick|turn_on|switch_on *", |found| on(Action::Toggle { checked: true }, found[0], Purpose::Toggle)),
-    ("untick|uncheck|deselect|turn_off|switch_off *", |found| {
+    ("untick|uncheck|deselect|unselect|turn_off|switch_off *", |found| {
         on(Action::Toggle { checked: false }, found[0], Purpose::Toggle)
     }),
-    ("hover over|on? *", |found| on(Action::Hover, found[0], Purpose::Any)),
+    ("hover|mouse_over|point_at over|on? *", |found| on(Action::Hover, found[0], Purpose::Any)),
     ("scroll down|up? to the? bottom|end of_the_page?", |_| plain(Action::Scroll { scroll: Scroll::Bottom })),
     ("scroll down|up? to the? top of_the_page?", |_| plain(Action::Scroll { scroll: Scroll::Top })),
     ("scroll down|up? to *", |found| on(Action::Scroll { scroll: Scroll::IntoView }, found[0], Purpose::Any)),
@@ -100,19 +122,29 @@ const SOURCES: &[Rule<Source>] = &[
 
 /// "Save" and "Upload" are labels far more often than verbs, so they start a clause only in these forms.
 pub fn starts_with_rare_verb(tokens: &[Token]) -> bool {
-    ["save|store|remember the word|number|text|value|url *", "upload|attach $ to|into *"]
-        .iter()
-        .any(|pattern| fit(pattern, tokens, |_| Some(())).is_some())
+    [
+        "save|store|remember the word|number|text|value|url *",
+        "upload|attach $ to|into *",
+        "submit the form",
+        "close the dialog|modal|popup",
+        "use * to type|enter|choose|select|pick *",
+    ]
+    .iter()
+    .any(|pattern| fit(pattern, tokens, |_| Some(())).is_some())
 }
 
 /// Wordings with other meanings too. They hold only if the page has just the control they would need.
 const LOOSE_RULES: &[Rule<Instruction>] = &[
     ("check *", |found| {
         let is_statement = found[0].iter().any(|token| token.is_any("that|if|whether|is|are|shows|contains"));
-        (!is_statement).then(|| on(Action::Toggle { checked: true }, found[0], Purpose::Toggle))?
+        let one = || on(Action::Toggle { checked: true }, found[0], Purpose::Toggle);
+        (!is_statement).then(|| list::several(found[0], None, true).or_else(one))?
     }),
     ("open|go_to|visit|navigate_to * page", |found| on(Action::CLICK, found[0], Purpose::Click)),
-    ("open|go_to|visit|navigate_to|expand *", |found| on(Action::CLICK, found[0], Purpose::Click)),
+    ("open|go_to|visit|navigate_to|switch_to *", |found| on(Action::CLICK, found[0], Purpose::Click)),
+    ("expand|unfold *", |found| Some(Instruction::Disclose { section: target(found[0], Purpose::Click)?, open: true })),
+    ("collapse *", |found| Some(Instruction::Disclose { section: target(found[0], Purpose::Click)?, open: false })),
+    ("choose|select|pick *", |found| list::several(found[0], None, true)),
     ("choose|select|pick *", |found| Some(Instruction::Pick { option: target(found[0], Purpose::Click)? })),
     ("search for $", |found| {
         let field = Target::new(Naming::Phrase("search field".to_owned()), Purpose::Type);
@@ -122,7 +154,7 @@ const LOOSE_RULES: &[Rule<Instruction>] = &[
 
 /// The instruction, and whether it rests on a loose wording.
 pub fn read(tokens: &[Token]) -> Option<(Instruction, bool)> {
-    let strict = first_rule(RULES, tokens).map(|instruction| (instruction, false));
+    let strict = first_rule(RULES, tokens).or_else(|| forms::entry(tokens)).map(|instruction| (instruction, false));
     strict.or_else(|| first_rule(LOOSE_RULES, tokens).map(|instruction| (instruction, true)))
 }
 
@@ -152,6 +184,20 @@ fn on(action: Action, phrase: &[Token], purpose: Purpose) -> Option<Instruction>
 
 fn fill(text: &[Token], field: &[Token]) -> Option<Instruction> {
     on(Action::Fill { text: value(text)? }, field, Purpose::Type)
+}
+
+fn choose(option: &[Token], field: &[Token]) -> Option<Instruction> {
+    let option = forms::plain_value(option).unwrap_or(option);
+    let Target { naming: Naming::Phrase(value), within: None, .. } = target(option, Purpose::Any)? else {
+        return None;
+    };
+    Some(Instruction::Set { value, field: target(field, Purpose::Choose)? })
+}
+
+fn in_dialog(phrase: &[Token]) -> Option<Instruction> {
+    let within = Some(Scope { kind: ScopeKind::Dialog, name: String::new() });
+    let button = target(phrase, Purpose::Click).filter(|button| button.within.is_none())?;
+    Some(Instruction::Act { action: Action::CLICK, targets: vec![Target { within, ..button }] })
 }
 
 fn key(tokens: &[Token], known_to_be_key: bool) -> Option<String> {

@@ -2,19 +2,26 @@
 
 mod actions;
 mod checks;
+mod forms;
+mod intent;
+mod list;
 mod pattern;
 mod phrases;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod which;
 mod wording;
 
 use std::time::Duration;
 
-use reverie_core::page::{Action, Condition, Naming, Purpose, Source, Target};
+pub use intent::read_intent;
+pub use list::Names;
+use reverie_core::page::{Action, Condition, Naming, Scope, Source, Target};
 use reverie_core::redact::is_secret_name;
 use reverie_core::text::{fold, likeness};
 use tokens::{Token, spell, tokenize};
+pub use which::{Count, Which};
 pub use wording::word;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,6 +30,18 @@ pub struct Clause {
     pub instruction: Instruction,
     /// The words could mean something else too, so a missing target is doubt and not failure.
     pub tentative: bool,
+    /// "The second" or "both", if the words could be that and not part of a name.
+    pub which: Option<Which>,
+    /// It says to look for its target in tabs and collapsed sections.
+    pub seeks: bool,
+    /// It is part of an intent. Unlike a spec, that asks for a result and does not test how the page is worded.
+    pub is_intent: bool,
+}
+
+impl Clause {
+    fn new(text: String, instruction: Instruction) -> Self {
+        Self { text, instruction, tentative: false, which: None, seeks: false, is_intent: false }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +57,29 @@ pub enum Instruction {
     },
     Pick {
         option: Target,
+    },
+    /// Several checkboxes, or several options of one list.
+    Several {
+        names: Names,
+        field: Option<Target>,
+        within: Option<Scope>,
+        checked: bool,
+    },
+    /// Leaves every checkbox unticked.
+    Nothing,
+    /// The way through a menu, as in "File > Export".
+    Path {
+        whole: Target,
+        items: Vec<Target>,
+    },
+    Disclose {
+        section: Target,
+        open: bool,
+    },
+    /// Values for the fields that go by these names, and the button to press after them.
+    Form {
+        values: Vec<(String, String)>,
+        button: Option<Target>,
     },
     /// Types into the field and presses Enter there.
     Search {
@@ -60,31 +102,59 @@ pub fn parse(step: &str) -> Result<Vec<Clause>, String> {
 
 /// What the step types into fields that are named like a password, even if the rest of it is not understood.
 pub fn secrets_in(step: &str) -> Vec<String> {
-    let secret = |clause: Clause| match clause.instruction {
-        Instruction::Act { action, targets } => Some((action.typed_text()?.to_owned(), targets.into_iter().next()?)),
-        Instruction::Set { value, field } if field.purpose == Purpose::Value => Some((value, field)),
-        _ => None,
+    let named = |text: &str, field: &Target| match &field.naming {
+        Naming::Phrase(name) => vec![(name.clone(), text.to_owned())],
+        _ => Vec::new(),
     };
-    let typed = split(step).into_iter().filter_map(|tokens| secret(read(&tokens).ok()?));
-    let is_secret = |field: &Target| matches!(&field.naming, Naming::Phrase(name) if is_secret_name(name) || likeness(&fold(name), "password") > 0.7);
-    typed
-        .filter(|(_, field)| is_secret(field))
-        .map(|(text, _)| text)
-        .chain(checks::named_secrets(&tokenize(step)))
-        .collect()
+    let typed = |clause: Clause| match clause.instruction {
+        Instruction::Act { action, targets } => {
+            action.typed_text().zip(targets.first()).map(|(text, field)| named(text, field)).unwrap_or_default()
+        }
+        Instruction::Set { value, field } => named(&value, &field),
+        Instruction::Form { values, .. } => values,
+        _ => Vec::new(),
+    };
+    let is_secret = |name: &str| is_secret_name(name) || likeness(&fold(name), "password") > 0.7;
+    let typed = split(step).into_iter().filter_map(|tokens| read(&tokens).ok()).flat_map(typed);
+    let mut secrets: Vec<_> = typed.filter(|(name, _)| is_secret(name)).map(|(_, text)| text).collect();
+    for secret in checks::named_secrets(&tokenize(step)) {
+        if !secrets.contains(&secret) {
+            secrets.push(secret);
+        }
+    }
+    secrets
 }
 
 fn read(tokens: &[Token]) -> Result<Clause, String> {
+    const SEEKING: [&str; 2] = [
+        "find|locate and *",
+        "expand|open|search|switch|switch_between|look_in|look_through|go_through the? tabs|sections|panels below|above? ,? \
+         to find|locate and *",
+    ];
     let text = spell(tokens);
     if let Some(conditions) = checks::read(tokens) {
-        return Ok(Clause { text, instruction: Instruction::Check(conditions), tentative: false });
+        return Ok(Clause::new(text, Instruction::Check(conditions)));
     }
-    match actions::read(tokens) {
-        Some((instruction, loose)) => {
-            Ok(Clause { text, instruction, tentative: loose || tokens.iter().any(Token::is_connector) })
-        }
-        None => Err(text),
+    let sought = SEEKING.iter().find_map(|opening| pattern::fit(opening, tokens, |found| Some(found[0].to_vec())));
+    let (which, tokens) = which::take(sought.as_deref().unwrap_or(tokens));
+    let Some((instruction, loose)) = actions::read(&tokens) else { return Err(text) };
+    if which.as_ref().is_some_and(|which| !which.suits(&instruction)) {
+        return Err(text);
     }
+    let tentative = loose || tokens.iter().any(Token::is_connector);
+    Ok(Clause { tentative, which, seeks: sought.is_some(), ..Clause::new(text, instruction) })
+}
+
+/// Drops the words around a command that only say that it comes in its turn.
+fn without_asides(mut tokens: Vec<Token>) -> Vec<Token> {
+    let rest = |found: &pattern::Captures| starts_clause(found[0]).then(|| found[0].to_vec());
+    for aside in [
+        "please|now|first|next|also|lastly|afterwards|after_that|when_done|when_finished ,? *",
+        "* ,? when|once you_are|you're? done|finished",
+    ] {
+        tokens = pattern::fit(aside, &tokens, rest).unwrap_or(tokens);
+    }
+    tokens
 }
 
 /// Cuts a step at full stops, at "then", and at an "and" or a comma that a verb follows.
@@ -93,7 +163,8 @@ fn split(step: &str) -> Vec<Vec<Token>> {
     let mut clauses = Vec::new();
     for sentence in tokens.split(|token| *token == Token::Stop) {
         let mut pieces: Vec<Vec<Token>> = vec![Vec::new()];
-        let mut rest = sentence;
+        let sentence = without_asides(sentence.to_vec());
+        let mut rest = &sentence[..];
         while let [token, after @ ..] = rest {
             let current = pieces.last_mut().expect("there is always a piece");
             let gap = rest.iter().take_while(|token| token.is_connector() || token.is_any("then|finally")).count();
@@ -105,6 +176,11 @@ fn split(step: &str) -> Vec<Vec<Token>> {
             }
             if current.is_empty() {
                 // A sentence may open with "Then" or "And".
+            } else if current.last().is_some_and(|last| last.is_any("find|locate"))
+                && (current.len() == 1 || current[current.len() - 2].is_any("to"))
+            {
+                // "Find and click" is one verb.
+                current.extend_from_slice(&rest[..gap]);
             } else if rest[..gap].iter().any(|token| token.is_any("then")) || starts_clause(next) {
                 pieces.push(Vec::new());
             } else if let Some(verb) = actions::verb_left_out(current, next) {

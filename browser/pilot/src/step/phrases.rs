@@ -6,7 +6,7 @@ use super::pattern::{Rule, first_rule, fit};
 use super::tokens::{Token, spell};
 
 /// Words that may follow a quoted name, or be all that an unquoted name is known by.
-pub const NOUNS: &str = "button|link|field|box|checkbox|input|textbox|dropdown|list|menu|tab|option|radio|switch|toggle|heading|icon|item|text|area";
+pub const NOUNS: &str = "button|link|field|box|checkbox|input|textbox|dropdown|list|menu|tab|option|radio|switch|toggle|heading|icon|item|text|area|textarea|slider|spinner";
 
 /// Words that pick by position or leave the choice open. Read as part of a name, they would be silently wrong.
 const UNSUPPORTED: &str = "first|second|third|last|every|each|any|either|same|other|that|this|it";
@@ -15,6 +15,31 @@ pub fn target(tokens: &[Token], purpose: Purpose) -> Option<Target> {
     let scoped = (1..tokens.len()).find_map(|at| Some((name_of_control(&tokens[..at])?, Some(scope(&tokens[at..])?))));
     let (phrase, within) = scoped.or_else(|| Some((name_of_control(tokens)?, None)))?;
     Some(Target { naming: Naming::Phrase(phrase), purpose, within })
+}
+
+/// The target of an action. A check has fewer wordings, as a misread name would prove an absence.
+pub fn acted_on(tokens: &[Token], purpose: Purpose) -> Option<Target> {
+    let tokens = match tokens {
+        [before @ .., noun, place] if place.is_any("below|above") && (noun.is_any(NOUNS) || noun.is_any("section")) => {
+            &tokens[..=before.len()]
+        }
+        _ => tokens,
+    };
+    let named_last = fit(
+        "* named|called|labelled|labeled|titled|marked|that_says|with_the_text|with_the_label $",
+        tokens,
+        |found| {
+            let [name @ Token::Quoted(_)] = found[1] else { return None };
+            let described = without_article(found[0]);
+            described[0].is_any(NOUNS).then(|| target(&[std::slice::from_ref(name), described].concat(), purpose))?
+        },
+    );
+    let of_no_kind = || {
+        fit("the? $ control|element|widget|section|panel", tokens, |found| {
+            matches!(found[0], [Token::Quoted(_)]).then(|| target(found[0], purpose))?
+        })
+    };
+    target(tokens, purpose).or(named_last).or_else(of_no_kind)
 }
 
 fn name_of_control(tokens: &[Token]) -> Option<String> {
@@ -33,7 +58,7 @@ fn name_of_control(tokens: &[Token]) -> Option<String> {
     }
 }
 
-fn without_article(tokens: &[Token]) -> &[Token] {
+pub fn without_article(tokens: &[Token]) -> &[Token] {
     match tokens {
         [article, rest @ ..] if article.is_any("the") && !rest.is_empty() => rest,
         _ => tokens,
@@ -49,9 +74,12 @@ fn unquoted(tokens: &[Token]) -> Option<String> {
 pub fn scope(tokens: &[Token]) -> Option<Scope> {
     const BY_POSITION: &[Rule<Scope>] = &[
         ("in|on|within|inside|from|of *", |found| place(found[0])),
-        ("next_to|beside *", |found| named(ScopeKind::Row, found[0])),
+        ("next_to|beside|alongside *", |found| named(ScopeKind::Row, found[0])),
         ("for $", |found| named(ScopeKind::Row, found[0]).filter(|_| matches!(found[0], [Token::Quoted(_)]))),
         ("under|in|within|inside $", |found| named(ScopeKind::Any, found[0])),
+        ("below|beneath|underneath $", |found| {
+            named(ScopeKind::Any, found[0]).filter(|_| matches!(found[0], [Token::Quoted(_)]))
+        }),
         ("under *", |found| place(found[0]).or_else(|| named(ScopeKind::Any, found[0]))),
     ];
     first_rule(BY_POSITION, tokens)

@@ -8,6 +8,16 @@ fn reading(step: &str) -> String {
         }
         Instruction::Set { value, field } => format!("set {field} to '{value}'"),
         Instruction::Pick { option } => format!("pick {option}"),
+        Instruction::Several { names, field, checked, .. } => {
+            let field = field.as_ref().map(|field| format!(" in {field}")).unwrap_or_default();
+            format!("{checked} {:?}{field}", names.cut(|name| !name.contains(',') && !name.contains(" and ")).unwrap())
+        }
+        Instruction::Nothing => "nothing".to_owned(),
+        Instruction::Path { items, .. } => items.iter().map(Target::to_string).collect::<Vec<_>>().join(" > "),
+        Instruction::Disclose { section, open } => format!("open {open} {section}"),
+        Instruction::Form { values, button } => {
+            format!("{values:?}{}", button.as_ref().map(|button| format!(" then {button}")).unwrap_or_default())
+        }
         Instruction::Search { text, .. } => format!("search '{text}'"),
         Instruction::Check(all) => all.iter().map(Condition::to_string).collect::<Vec<_>>().join(" & "),
         Instruction::Pause(duration) => format!("pause {duration:?}"),

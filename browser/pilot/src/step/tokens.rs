@@ -12,8 +12,11 @@ pub enum Token {
 }
 
 impl Token {
-    /// Whether this is one of the words in `a|b|c`, in any case.
+    /// Whether this is one of the words in `a|b|c`, in any case. A comma is the word ",".
     pub fn is_any(&self, words: &str) -> bool {
+        if *self == Self::Comma {
+            return words == ",";
+        }
         matches!(self, Self::Word(word) if words.split('|').any(|each| each.eq_ignore_ascii_case(word)))
     }
 
@@ -60,7 +63,13 @@ pub fn tokenize(step: &str) -> Vec<Token> {
         }
         let (chunk, after) = rest.split_at(rest.find(char::is_whitespace).unwrap_or(rest.len()));
         let word = chunk.trim_end_matches(['.', ',', ';', '!', ':']);
-        if !word.is_empty() {
+        let is_meridiem = ["am", "pm"].iter().any(|half| half.eq_ignore_ascii_case(word));
+        if let Some(Token::Word(time)) = tokens.last_mut()
+            && is_meridiem
+            && time.chars().all(|c| c.is_ascii_digit() || c == ':')
+        {
+            *time += &format!(" {word}");
+        } else if !word.is_empty() {
             tokens.push(Token::Word(word.chars().map(straighten_quotes).collect()));
         }
         match &chunk[word.len()..] {
