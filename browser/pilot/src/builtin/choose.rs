@@ -202,16 +202,15 @@ impl<P: Page> Engine<'_, P> {
     }
 
     pub(super) async fn nothing(&mut self) -> Result<(), Halt> {
-        for word in ["nothing", "none"].into_iter().filter(|word| fold(&self.clause.text).ends_with(word)) {
-            let option = Target::new(Naming::Phrase(word.to_owned()), Purpose::Click);
-            let reading = self.read(&Query::controls()).await?;
-            if !named(&option, &reading).is_empty() || reading.controls.iter().any(|list| has_option(list, word)) {
-                return self.pick(&option).await;
-            }
-            let boxes: Vec<_> = reading.controls.iter().filter(|control| control.is_toggle()).collect();
-            if boxes.is_empty() || boxes.iter().any(|control| control.checked == Some(true)) {
-                return Err(unsure(format!("cannot tell what {} means here", quoted(&self.clause.text)), &boxes));
-            }
+        let word = if fold(&self.clause.text).ends_with("none") { "none" } else { "nothing" };
+        let option = Target::new(Naming::Phrase(word.to_owned()), Purpose::Click);
+        let reading = self.read(&Query::controls()).await?;
+        if !named(&option, &reading).is_empty() || reading.controls.iter().any(|list| has_option(list, word)) {
+            return self.pick(&option).await;
+        }
+        let boxes: Vec<_> = reading.controls.iter().filter(|control| control.is_toggle()).collect();
+        if boxes.is_empty() || boxes.iter().any(|control| control.checked == Some(true)) {
+            return Err(unsure(format!("cannot tell what {} means here", quoted(&self.clause.text)), &boxes));
         }
         Ok(())
     }

@@ -58,12 +58,20 @@ pub fn named<'a>(target: &Target, reading: &'a Reading) -> Vec<&'a Control> {
         found.retain(|control| is_spelled_as(control, target));
     }
     match found[..] {
-        // A tab and the link inside it are one thing to press.
-        [a, b] | [b, a] if a.role == "tab" && b.role == "link" && b.order == a.order + 1 && a.groups == b.groups => {
-            vec![b]
+        [outer, inner] | [inner, outer] if wraps(outer, inner) => {
+            vec![inner]
         }
         _ => found,
     }
+}
+
+/// A tab and the link inside it are one thing to press, as are a menu's item and the element around it.
+fn wraps(outer: &Control, inner: &Control) -> bool {
+    let nests = matches!(
+        (outer.role.as_str(), inner.role.as_str()),
+        ("tab", "link") | ("clickable", "menuitem" | "option" | "tab" | "treeitem")
+    );
+    nests && inner.order == outer.order + 1 && inner.groups == outer.groups
 }
 
 /// Other ways to say the same name.
@@ -125,9 +133,9 @@ impl<P: Page> Engine<'_, P> {
     pub(super) async fn ground(&mut self, ways: &[Way]) -> Result<(usize, Vec<Control>), Halt> {
         let (template, target) = (&ways[0].0, self.page.variables().expand(&ways[0].0));
         if self.clause.seeks
-            && let Some((index, controls)) = self.seek(ways).await?
+            && let Some(found) = self.seek(ways).await?
         {
-            return Ok((index, controls));
+            return Ok(found);
         }
         let deadline = Instant::now() + self.patience;
         loop {
@@ -143,8 +151,8 @@ impl<P: Page> Engine<'_, P> {
         let everything = self.read(&whole_page(&target)).await?;
         let is_counted = self.clause.which.as_ref().is_some_and(|which| matches!(which.count, Count::InRow(_)));
         let candidates: Vec<_> = pool(&target, &everything).into_iter().filter(|each| ways[0].1(each)).collect();
-        // Another tab's Delete is not the one that has gone from this tab.
-        let may_seek = !self.clause.seeks && !is_counted && !commits("", phrase_of(&target));
+        // Another tab's Delete is not the one that has gone from this tab. To a spec, neither is its Edit.
+        let may_seek = self.clause.is_intent && !self.clause.seeks && !is_counted && !commits("", phrase_of(&target));
         let meant = if is_counted { Vec::new() } else { self.meant(phrase_of(&target), &candidates) };
         if let [only] = meant[..] {
             return Ok((0, vec![template.claim(only)]));
@@ -190,8 +198,9 @@ impl<P: Page> Engine<'_, P> {
         let mut found = named(&target, &reading);
         let is_its_name =
             |control: &&Control| control.names().any(|name| fold(name).trim_end_matches(':') == fold(phrase));
+        let is_just_a_noun = found.is_empty() || (Target::name_in(phrase).is_empty() && !found.iter().any(is_its_name));
         // A variable's value is a name, and never a word of the step.
-        if !found.iter().any(is_its_name) && phrase == phrase_of(template) {
+        if is_just_a_noun && phrase == phrase_of(template) {
             found = of_kind(&target, &reading).filter(|all| !all.is_empty()).unwrap_or(found);
         }
         match (&found[..], counted) {
@@ -203,9 +212,10 @@ impl<P: Page> Engine<'_, P> {
 
     fn count(&self, count: Count, template: &Target, reading: &Reading) -> Result<Vec<Control>, Halt> {
         let mut target = self.page.variables().expand(template);
-        if matches!(count, Count::Both | Count::Every) && kind_of(phrase_of(&target)).is_none() {
-            let singular = phrase_of(&target).replace("boxes", "box").replace("fields", "field");
-            target = renamed(&target, &singular);
+        if matches!(count, Count::Both | Count::Every) {
+            let plural = phrase_of(&target).replace("boxes", "box").replace("switches", "switch");
+            let singular = plural.strip_suffix('s').filter(|rest| Target::name_in(rest) != *rest);
+            target = renamed(&target, singular.unwrap_or(&plural));
         }
         let by_kind = of_kind(&target, reading);
         let is_named = by_kind.is_none();

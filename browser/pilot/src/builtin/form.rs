@@ -71,7 +71,10 @@ impl<P: Page> Engine<'_, P> {
                     "true" | "yes" | "on" | "1" | "checked" => true,
                     "false" | "no" | "off" | "0" | "unchecked" => false,
                     _ => {
-                        return Err(unsure(format!("{} is a checkbox, so it takes yes or no", quoted(name)), &[&field]));
+                        return Err(unsure(
+                            format!("{} is a checkbox, so it takes yes or no", quoted(name)),
+                            &[&field],
+                        ));
                     }
                 };
                 self.act(Action::Toggle { checked }, vec![field]).await?;
@@ -114,6 +117,14 @@ impl<P: Page> Engine<'_, P> {
                 found.extend(
                     fields.iter().filter(|field| field.name.is_empty() && field.input_type.as_ref() == Some(&words)),
                 );
+            }
+            if found.is_empty() && self.clause.is_intent {
+                let field = Target::new(Naming::Phrase(words.clone()), Purpose::Any);
+                if let Some((_, mut unfolded)) =
+                    self.seek(&[(field, |each| is_field(each) && each.role != "radio")]).await?
+                {
+                    return Ok(unfolded.remove(0));
+                }
             }
             return match found[..] {
                 [only] => Ok(only.clone()),

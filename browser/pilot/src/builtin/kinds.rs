@@ -1,7 +1,6 @@
 //! Controls that a step knows only by what they are: "the text field", "the 2nd checkbox".
 
 use reverie_core::page::Control;
-use reverie_core::text::fold;
 
 pub type Kind = fn(&Control) -> bool;
 
@@ -25,7 +24,7 @@ const KINDS: &[(&str, Kind)] = &[
     ),
     ("text", |control| takes_text(control) && control.input_type.is_some()),
     ("textarea|text area", |control| control.editable && control.input_type.is_none()),
-    ("password|password field", Control::is_password),
+    ("password field", Control::is_password),
     ("date|date field|date picker|datepicker", |control| is_type(control, &["date"])),
     ("time|time field|time picker", |control| is_type(control, &["time"])),
     ("spinner|spin button|number field", |control| control.role == "spinbutton"),
@@ -41,9 +40,7 @@ const KINDS: &[(&str, Kind)] = &[
     }),
 ];
 
-/// The kind that the whole phrase names, in the singular or the plural.
+/// The kind that the whole phrase names. With a capital, "Date" is a name.
 pub fn kind_of(phrase: &str) -> Option<Kind> {
-    let phrase = fold(phrase);
-    let forms = [Some(phrase.as_str()), phrase.strip_suffix('s'), phrase.strip_suffix("es")];
-    KINDS.iter().find(|(nouns, _)| nouns.split('|').any(|noun| forms.contains(&Some(noun)))).map(|(_, kind)| *kind)
+    KINDS.iter().find(|(nouns, _)| nouns.split('|').any(|noun| noun == phrase)).map(|(_, kind)| *kind)
 }

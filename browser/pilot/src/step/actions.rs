@@ -126,6 +126,7 @@ pub fn starts_with_rare_verb(tokens: &[Token]) -> bool {
         "save|store|remember the word|number|text|value|url *",
         "upload|attach $ to|into *",
         "submit the form",
+        "log|sign in|up as|with|using * $",
         "close the dialog|modal|popup",
         "use * to type|enter|choose|select|pick *",
     ]

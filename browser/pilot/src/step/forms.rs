@@ -7,6 +7,9 @@ use super::pattern::{fit, value};
 use super::phrases::without_article;
 use super::tokens::{Token, spell};
 
+/// Verbs that are also the name of the button that ends their form.
+pub const ENTERING: &str = "log_in|login|log_on|sign_in|sign_up|register";
+
 /// A value, alone or after a word that says nothing of where it goes.
 pub fn plain_value(tokens: &[Token]) -> Option<&[Token]> {
     let last = fit("the? text|word|number|value|string? $", tokens, |_| Some(tokens.len() - 1))?;
@@ -40,7 +43,7 @@ pub fn named_values(tokens: &[Token]) -> Option<Instruction> {
 /// "Log in as 'ada' with password 'x'" fills the fields, and presses the button that the verb names.
 pub fn entry(tokens: &[Token]) -> Option<Instruction> {
     fit("* as|with|using *", tokens, |found| {
-        fit("log_in|login|log_on|sign_in|sign_up|register", found[0], |_| Some(()))?;
+        fit(ENTERING, found[0], |_| Some(()))?;
         let rest = &tokens[found[0].len()..];
         let as_someone = fit("as $ with|and|using *", rest, |found| {
             Some([vec![("username".to_owned(), value(found[0])?)], pairs(found[1])?].concat())

@@ -2,8 +2,9 @@
 
 use reverie_core::page::{Action, Naming, Purpose, Target, commits};
 
+use super::forms::ENTERING;
 use super::pattern::fit;
-use super::tokens::{Token, spell};
+use super::tokens::{Token, spell, tokenize};
 use super::{Clause, Instruction, read, split};
 
 /// Anything longer is a sentence that was not understood.
@@ -23,7 +24,8 @@ pub fn read_intent(text: &str, fills: &[(String, String)]) -> Result<Vec<Clause>
             }
             Ok(clause) => clause,
             Err(words) => {
-                let name = bare_name(tokens).filter(|_| pieces.len() == 1).ok_or_else(|| words.clone())?;
+                let may_be_name = pieces.len() == 1 || fit(ENTERING, tokens, |_| Some(())).is_some();
+                let name = bare_name(tokens).filter(|_| may_be_name).ok_or_else(|| words.clone())?;
                 let clause = if std::mem::replace(&mut is_filled, true) {
                     Clause::new(words, Instruction::Act { action: Action::CLICK, targets: vec![name] })
                 } else {
@@ -54,7 +56,7 @@ fn bare_name(tokens: &[Token]) -> Option<Target> {
     Some(Target::new(Naming::Phrase(name), Purpose::Click))
 }
 
-/// Before the first clause that may commit, or else the last that presses something: earlier ones lead to the form.
+/// Before the first clause that may commit, or else the last that logs in or presses something: earlier ones lead to the form.
 fn place_for_fills(clauses: &[Clause]) -> usize {
     let presses = |clause: &Clause| {
         matches!(
@@ -77,5 +79,14 @@ fn place_for_fills(clauses: &[Clause]) -> usize {
         )
     };
     let alone = (clauses.len() == 1 && !only_opens(&clauses[0])).then_some(0);
-    clauses.iter().position(may_commit).or(clauses.iter().rposition(presses)).or(alone).unwrap_or(before_checks)
+    let enters = |clause: &Clause| {
+        fit(&format!("* {ENTERING} button?"), &tokenize(&clause.text.replace('\'', "")), |_| Some(())).is_some()
+    };
+    clauses
+        .iter()
+        .position(may_commit)
+        .or(clauses.iter().rposition(enters))
+        .or(clauses.iter().rposition(presses))
+        .or(alone)
+        .unwrap_or(before_checks)
 }

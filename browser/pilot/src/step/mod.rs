@@ -17,7 +17,7 @@ use std::time::Duration;
 
 pub use intent::read_intent;
 pub use list::Names;
-use reverie_core::page::{Action, Condition, Naming, Scope, Source, Target};
+use reverie_core::page::{Action, Condition, Naming, Purpose, Scope, Source, Target};
 use reverie_core::redact::is_secret_name;
 use reverie_core::text::{fold, likeness};
 use tokens::{Token, spell, tokenize};
@@ -110,7 +110,12 @@ pub fn secrets_in(step: &str) -> Vec<String> {
         Instruction::Act { action, targets } => {
             action.typed_text().zip(targets.first()).map(|(text, field)| named(text, field)).unwrap_or_default()
         }
-        Instruction::Set { value, field } => named(&value, &field),
+        // An option of "Pass type" is no secret, but what is chosen as a password is typed.
+        Instruction::Set { value, field } => {
+            let is_typed =
+                |name: &str| field.purpose == Purpose::Value || Target::name_in(&fold(name)).ends_with("password");
+            named(&value, &field).into_iter().filter(|(name, _)| is_typed(name)).collect()
+        }
         Instruction::Form { values, .. } => values,
         _ => Vec::new(),
     };

@@ -147,3 +147,70 @@ fn passwords_are_found_before_a_step_runs() {
     assert_eq!(secrets_in("Type 'ada' into Username and 'hunter2' into Password. Dance."), ["hunter2"]);
     assert_eq!(secrets_in("Log in as 'ada' with password 'hunter2'"), ["hunter2"]);
 }
+
+#[test]
+fn lists_paths_and_named_values_are_read() {
+    assert_readings(
+        r#"
+        Tick Tea, Oat milk and Sugar and click Order
+            true ["Tea", "Oat milk", "Sugar"] | click control 'Order'
+        Please select 'Red' and 'Blue' from Colours
+            true ["Red", "Blue"] in list 'Colours'
+        Untick the Email and Post checkboxes
+            false ["Email", "Post"]
+        Click File > 'Save as' > PDF
+            control 'File' > control 'Save as' > control 'PDF'
+        Expand Billing, then enter 2:30 PM as the time
+            open true control 'Billing' | fill field 'time' with "2:30 PM"
+        Log in as 'ada' with password 'x'
+            [("username", "ada"), ("password", "x")] then control 'Log in'
+        Enter the city 'Oslo' and the postcode 0150 into the form
+            [("city", "Oslo"), ("postcode", "0150")]
+        Click the button in the dialog labelled 'OK'
+            click 'OK button' in the dialog
+        Type the reverse of 'abc' into Name
+            ?? Type the reverse of 'abc' into Name
+        Drag Card to Done in the second row
+            ?? Drag Card to Done in the second row
+        "#,
+    );
+}
+
+#[test]
+fn only_a_word_outside_quotes_and_before_a_noun_counts() {
+    let count = |step| parse(step).unwrap().remove(0).which.map(|which| which.count);
+    assert_eq!(count("Click the second 'Edit' link"), Some(Count::Nth(2)));
+    assert_eq!(count("Tick all the checkboxes"), Some(Count::Every));
+    assert_eq!(count("Click Edit in the last row"), Some(Count::InRow(None)));
+    assert_eq!(count("Click the 'First page' link"), None);
+    assert_eq!(count("Type 'a' into Last name"), None);
+}
+
+#[test]
+fn fills_go_in_before_the_press_that_sends_them() {
+    let fills = [("email".to_owned(), "a@b.test".to_owned())];
+    let texts =
+        |intent| read_intent(intent, &fills).map(|all| all.into_iter().map(|each| each.text).collect::<Vec<_>>());
+    assert_eq!(texts("Sign up").unwrap(), ["Sign up"]);
+    assert_eq!(
+        texts("Click New. Click Save. Click Home").unwrap(),
+        ["Click New", "Fill in email", "Click Save", "Click Home"]
+    );
+    assert_eq!(texts("Click Log in. Click Home").unwrap(), ["Fill in email", "Click Log in", "Click Home"]);
+    assert_eq!(texts("Click Save, then admire it").unwrap_err(), "admire it");
+}
+
+#[test]
+fn passwords_are_found_in_every_wording_that_types() {
+    for step in [
+        "Enter the password 'hunter2' into both fields",
+        "Enter 'hunter2' into both password fields",
+        "Sign in with email a@b.test and password hunter2",
+        "Fill in the form with PIN hunter2",
+        "Use the Password field to enter 'hunter2'",
+        "Choose 'hunter2' as the password",
+    ] {
+        assert_eq!(secrets_in(step), ["hunter2"], "{step}");
+    }
+    assert!(secrets_in("Choose 'Day' in Pass type").is_empty());
+}
