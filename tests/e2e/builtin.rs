@@ -122,3 +122,19 @@ fn meaning_never_picks_an_opposite_or_a_control_that_commits() {
     env.run(&format!("test spec.md --timeout 0.3 --url {url}")).exits(1);
     env.site.saw(&[]);
 }
+
+#[test]
+fn a_date_is_read_in_the_order_of_the_field_that_takes_it() {
+    let env = Env::with_page(
+        "<p><label>Arrival <input id=arrival readonly onclick=draw(0)></label><div id=calendar></div>
+        <p><button onclick=hit(arrival.value)>Next</button>
+        <script>let month = 2; function draw(by) {
+          month += by;
+          const title = new Date(2031, month - 1).toLocaleString('en', { month: 'long', year: 'numeric' });
+          const day = n => `<button onclick=\"arrival.value = '0${n}/0${month}/2031'; calendar.innerHTML = ''\">${n}</button>`;
+          calendar.innerHTML = `<p>${title}<p><button onclick=draw(-1)>Previous</button><button onclick=draw(1)>Next</button>` + [3, 4, 5].map(day).join('');
+        }</script>",
+    );
+    does(&env, "Choose 03/04/2031 as Arrival and click Next", &["03/04/2031"]);
+    stops(&env, "Choose 2031-04-20 as Arrival and click Next");
+}

@@ -82,7 +82,7 @@ impl<P: Page> Engine<'_, P> {
         let text = match (field.input_type.as_deref(), &dates[..]) {
             (_, [_, ..]) if field.readonly => return self.pick_date(field, text, &dates).await,
             (Some("date"), [only]) => only.iso(),
-            (Some("date"), [_, _]) => return self.key_date(field, text, &dates).await,
+            (Some("date"), &[a, b]) => return self.order_date(field, text, [a, b]).await,
             (Some("time"), _) => clock_time(text).unwrap_or_else(|| text.to_owned()),
             _ => text.to_owned(),
         };
@@ -98,21 +98,21 @@ impl<P: Page> Engine<'_, P> {
             .unwrap_or_default())
     }
 
-    /// Types the digits as a person would, so that the browser's locale says which is the month.
-    async fn key_date(&mut self, field: Control, text: &str, dates: &[Date]) -> Result<(), Halt> {
-        let digits: String = text
-            .split(|c: char| !c.is_ascii_digit())
-            .filter(|part| !part.is_empty())
-            .map(|part| format!("{part:0>2}"))
-            .collect();
-        for digit in digits.chars() {
-            self.act(Action::Press { key: digit.to_string() }, vec![field.clone()]).await?;
+    /// The browser's locale says which is the month, and shows it by the part of the date that comes first in the field.
+    async fn order_date(&mut self, field: Control, text: &str, dates: [Date; 2]) -> Result<(), Halt> {
+        let [month_first, day_first] = dates;
+        self.act(Action::Fill { text: month_first.iso() }, vec![field.clone()]).await?;
+        for key in ["ArrowLeft", "ArrowLeft", "ArrowUp"] {
+            self.act(Action::Press { key: key.to_owned() }, vec![field.clone()]).await?;
         }
-        let kept = self.value_of(&field).await?;
-        if dates.iter().any(|date| date.iso() == kept) {
-            return Ok(());
-        }
-        Err(unsure(format!("{} could be two dates; write it as 2031-12-25", quoted(text)), &[&field]))
+        let meant = match readings(&self.value_of(&field).await?)[..] {
+            [moved] if moved.month != month_first.month => Some(month_first),
+            [moved] if moved.day != month_first.day => Some(day_first),
+            _ => None,
+        };
+        self.act(Action::Fill { text: meant.map(Date::iso).unwrap_or_default() }, vec![field.clone()]).await?;
+        let doubt = || unsure(format!("{} could be two dates; write it as 2031-12-25", quoted(text)), &[&field]);
+        meant.map(drop).ok_or_else(doubt)
     }
 
     /// Of two readings, the right one is that which the field then writes as the step did.

@@ -141,11 +141,14 @@ fn read(tokens: &[Token]) -> Result<Clause, String> {
         return Ok(Clause::new(text, Instruction::Check(conditions)));
     }
     let sought = SEEKING.iter().find_map(|opening| pattern::fit(opening, tokens, |found| Some(found[0].to_vec())));
-    let (which, tokens) = which::take(sought.as_deref().unwrap_or(tokens));
-    let Some((instruction, loose)) = actions::read(&tokens) else { return Err(text) };
-    if which.as_ref().is_some_and(|which| !which.suits(&instruction)) {
+    let tokens = sought.as_deref().unwrap_or(tokens);
+    let counted = which::take(tokens).and_then(|(which, tokens)| {
+        let reading = actions::read(&tokens).filter(|(instruction, _)| which.suits(instruction))?;
+        Some((Some(which), reading))
+    });
+    let Some((which, (instruction, loose))) = counted.or_else(|| Some((None, actions::read(tokens)?))) else {
         return Err(text);
-    }
+    };
     let tentative = loose || tokens.iter().any(Token::is_connector);
     Ok(Clause { tentative, which, seeks: sought.is_some(), ..Clause::new(text, instruction) })
 }

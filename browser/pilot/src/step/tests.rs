@@ -170,8 +170,10 @@ fn lists_paths_and_named_values_are_read() {
             click 'OK button' in the dialog
         Type the reverse of 'abc' into Name
             ?? Type the reverse of 'abc' into Name
-        Drag Card to Done in the second row
-            ?? Drag Card to Done in the second row
+        Type a 'x' into a field
+            ?? Type a 'x' into a field
+        Drag Card to 'Done' in the second row
+            ?? Drag Card to 'Done' in the second row
         "#,
     );
 }

@@ -1,6 +1,6 @@
 //! Words that count controls: "the second", "the last", "both", "a".
 
-use reverie_core::page::{Action, Naming, Target};
+use reverie_core::page::{Naming, Target};
 
 use super::Instruction;
 use super::pattern::fit;
@@ -31,18 +31,24 @@ impl Which {
     /// What is counted, if these words are about this target.
     pub fn counted(&self, target: &Target) -> Option<Target> {
         let Naming::Phrase(phrase) = &target.naming else { return None };
-        let rest = phrase.strip_prefix(&self.words)?.trim_start();
+        let rest = if self.words.is_empty() { phrase } else { self.after_words(phrase)? };
         Some(Target { naming: Naming::Phrase(rest.to_owned()), ..target.clone() })
     }
 
-    /// The words for a row are cut from the clause, so only an instruction that will heed them may have them.
+    fn after_words<'a>(&self, text: &'a str) -> Option<&'a str> {
+        text.strip_prefix(&self.words)?.strip_prefix(' ')
+    }
+
+    /// Whether the words fell to a target that the engine will count, and not to a value or a place.
     pub(super) fn suits(&self, instruction: &Instruction) -> bool {
-        match instruction {
-            _ if !self.words.is_empty() => true,
-            Instruction::Act { action, targets } => targets.len() == 1 && *action != Action::Drag,
-            Instruction::Set { .. } | Instruction::Disclose { .. } => true,
-            _ => false,
-        }
+        let (value, target) = match instruction {
+            Instruction::Act { action, targets } if targets.len() == 1 => (action.typed_text(), &targets[0]),
+            Instruction::Set { value, field } => (Some(value.as_str()), field),
+            Instruction::Disclose { section: target, .. } => (None, target),
+            Instruction::Pick { option } if !self.words.is_empty() => (None, option),
+            _ => return false,
+        };
+        self.counted(target).is_some() && value.is_none_or(|value| self.after_words(value).is_none())
     }
 }
 
@@ -56,18 +62,16 @@ fn position(token: &Token) -> Option<Count> {
 }
 
 /// The words that count, and the clause as the grammar should see it.
-pub fn take(tokens: &[Token]) -> (Option<Which>, Vec<Token>) {
+pub fn take(tokens: &[Token]) -> Option<(Which, Vec<Token>)> {
     let in_row = fit("* in|on|of|from the * row of_the_table?", tokens, |found| {
         let [ordinal] = found[1] else { return None };
         let nth = if let Count::Nth(nth) = position(ordinal)? { Some(nth) } else { None };
-        Some((Some(Which { count: Count::InRow(nth), words: String::new() }), found[0].to_vec()))
+        Some((Which { count: Count::InRow(nth), words: String::new() }, found[0].to_vec()))
     });
-    in_row
-        .or_else(|| (1..tokens.len()).find_map(|at| counting_at(tokens, at)))
-        .unwrap_or_else(|| (None, tokens.to_vec()))
+    in_row.or_else(|| (1..tokens.len()).find_map(|at| counting_at(tokens, at)))
 }
 
-fn counting_at(tokens: &[Token], at: usize) -> Option<(Option<Which>, Vec<Token>)> {
+fn counting_at(tokens: &[Token], at: usize) -> Option<(Which, Vec<Token>)> {
     const PLURALS: &str = "fields|boxes|checkboxes|inputs|textboxes|options|switches";
     let others = [("a|an|any", Count::Any), ("both", Count::Both), ("all|every|each", Count::Every)];
     let other = others.into_iter().find(|(words, _)| tokens[at].is_any(words)).map(|(_, count)| count);
@@ -79,13 +83,13 @@ fn counting_at(tokens: &[Token], at: usize) -> Option<(Option<Which>, Vec<Token>
         _ if !opens_phrase => None,
         [Token::Quoted(name), after @ ..] => {
             let phrase = Token::Quoted(format!("{} {name}", which.words));
-            Some((Some(which), [&tokens[..at], &[phrase], after].concat()))
+            Some((which, [&tokens[..at], &[phrase], after].concat()))
         }
         // Without a noun, "Last name" is only ever a name.
         rest => {
             let mut phrase = rest.iter().take_while(|token| !token.is_any("in|into|from|with|to"));
             let has_noun = phrase.any(|token| token.is_any(NOUNS) || token.is_any(PLURALS) || token.is_any("section"));
-            has_noun.then(|| (Some(which), tokens.to_vec()))
+            has_noun.then(|| (which, tokens.to_vec()))
         }
     }
 }
