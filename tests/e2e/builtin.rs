@@ -138,3 +138,16 @@ fn a_date_is_read_in_the_order_of_the_field_that_takes_it() {
     does(&env, "Choose 03/04/2031 as Arrival and click Next", &["03/04/2031"]);
     stops(&env, "Choose 2031-04-20 as Arrival and click Next");
 }
+
+#[test]
+fn a_neighbour_or_a_heading_says_which_control() {
+    let env = Env::with_page(
+        "<h2>Billing</h2><p>Paid monthly <button onclick=hit('billing')>Edit</button>
+        <h2>Shipping</h2><p>By post <button onclick=hit('shipping')>Edit</button>
+        <h2>People</h2><ul><li><input type=checkbox onchange=hit('ann')> Ann<li><input type=checkbox onchange=hit('bob')> Bob</ul>",
+    );
+    does(&env, "Click Edit under Shipping", &["shipping"]);
+    does(&env, "Click the button below 'Billing'", &["billing"]);
+    does(&env, "Tick the checkbox next to Bob", &["bob"]);
+    stops(&env, "Tick the checkbox next to Cy");
+}
