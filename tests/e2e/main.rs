@@ -9,6 +9,7 @@ mod checks;
 mod crashes;
 mod daemon;
 mod django;
+mod engines;
 mod hard_pages;
 mod inspect;
 mod memory;

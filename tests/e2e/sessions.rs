@@ -37,7 +37,7 @@ fn a_profile_keeps_its_cookies_and_is_used_by_one_session_at_a_time() {
 #[test]
 fn a_session_with_a_display_has_a_window() {
     let env = Env::new();
-    let mut start = env.command(&format!("--json start --url {}", env.site.url("/t/iframe-cross.html")));
+    let mut start = env.command(&format!("--json start --voice off --url {}", env.site.url("/t/iframe-cross.html")));
     let _display = cfg!(target_os = "linux").then(|| {
         let mut server = Command::new("Xvfb")
             .args(["-displayfd", "1"])

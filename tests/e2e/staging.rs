@@ -105,7 +105,10 @@ fn a_remote_browser_is_driven_and_left_running() {
     let mut remote = Owned(remote.spawn().unwrap());
     eventually("the browser", || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok());
     for _ in 0..2 {
-        env.ok(&format!("start --cdp http://127.0.0.1:{port} --url {}", env.site.url("/t/iframe-cross.html")));
+        env.ok(&format!(
+            "start --voice off --cdp http://127.0.0.1:{port} --url {}",
+            env.site.url("/t/iframe-cross.html")
+        ));
         assert_eq!(env.json("tabs")["tabs"].as_array().unwrap().len(), 1);
         env.ok("click --label Pay");
         env.ok("stop");

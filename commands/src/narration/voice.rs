@@ -110,11 +110,6 @@ fn chosen_servers(settings: &Settings) -> Vec<VoiceName> {
     servers.into_iter().filter(is_chosen).map(|(name, _)| name).collect()
 }
 
-/// A server's address and its key.
-fn endpoint<'s>(settings: &'s Settings, url: &str, keys: &[&str]) -> Result<(Option<&'s str>, Option<&'s str>)> {
-    Ok((settings.variable(url), keys.iter().find_map(|key| settings.variable(key))))
-}
-
 impl Server {
     async fn kitten(settings: &Settings) -> Result<Self> {
         let body = json!({ "voice": settings.variable("KITTEN_VOICE").unwrap_or("Jasper") });
@@ -131,7 +126,7 @@ impl Server {
     }
 
     fn fish(settings: &Settings) -> Result<Self> {
-        let (base, key) = endpoint(settings, "FISH_AUDIO_BASE_URL", &["FISH_AUDIO_API_TOKEN"])?;
+        let (base, key) = settings.endpoint("FISH_AUDIO_BASE_URL", &["FISH_AUDIO_API_TOKEN"])?;
         let (Some(key), Some(voice)) = (key, settings.variable("FISH_AUDIO_VOICE_ID")) else {
             let hint = "set FISH_AUDIO_API_TOKEN and FISH_AUDIO_VOICE_ID, or start with another --voice";
             return Err(Error::refused("the fish voice needs a token and a voice id", hint));
@@ -148,7 +143,7 @@ impl Server {
     }
 
     async fn if_healthy(settings: &Settings, setting: &str, usual: &str, keys: &[&str], body: Value) -> Result<Self> {
-        let (base, key) = endpoint(settings, setting, keys)?;
+        let (base, key) = settings.endpoint(setting, keys)?;
         let (base, client) = (base.unwrap_or(usual).trim_end_matches('/'), client()?);
         let health = client.get(format!("{base}/health")).timeout(HEALTH_PATIENCE).send().await;
         if !health.is_ok_and(|response| !response.status().is_server_error()) {

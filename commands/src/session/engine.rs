@@ -40,7 +40,10 @@ impl reverie_pilot::Page for Gate {
     }
 
     async fn picture(&mut self) -> Result<Vec<u8>> {
-        self.page().await?.screenshot(Picture { format: PictureFormat::Jpeg { quality: 70 }, full: false }).await
+        self.page()
+            .await?
+            .screenshot_without_overlay(Picture { format: PictureFormat::Jpeg { quality: 70 }, full: false })
+            .await
     }
 
     fn turn_to(&mut self, tab: Option<u32>, timeout: Option<Duration>) {

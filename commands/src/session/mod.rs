@@ -117,7 +117,8 @@ impl Session {
     pub async fn load_plan(&self, plan: PlanLoaded, values: &Variables) -> Result<()> {
         learn_from_plan(&mut self.redactor.lock(), &plan, values);
         let _turn = self.plan_turn.lock().await;
-        self.record(plan).await.map(drop)
+        let opening = format!("Starting {}", plan.title);
+        self.record(plan).await.map(|_| drop(self.announce(&opening)))
     }
 
     /// Masks `value` from now on, by the variable's name if the template is just one. Returns the mask.

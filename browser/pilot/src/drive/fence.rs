@@ -20,11 +20,20 @@ pub(super) struct Fence<'a, P> {
     pub asked: Vec<String>,
     pub refusal: Option<Refusal>,
     pub has_changed: bool,
+    pub has_failed: bool,
 }
 
 impl<'a, P: Page> Fence<'a, P> {
     pub fn new(page: &'a mut P, mandate: Option<&'a mut Mandate>) -> Self {
-        Self { page, mandate, is_closed: false, asked: Vec::new(), refusal: None, has_changed: false }
+        Self {
+            page,
+            mandate,
+            is_closed: false,
+            asked: Vec::new(),
+            refusal: None,
+            has_changed: false,
+            has_failed: false,
+        }
     }
 }
 
@@ -54,7 +63,7 @@ impl<P: Page> Page for Fence<'_, P> {
             _ => control.is_toggle(),
         };
         self.has_changed |= targets.iter().any(sets_value);
-        let effect = self.page.act(action, targets).await?;
+        let effect = self.page.act(action, targets).await.inspect_err(|_| self.has_failed = true)?;
         let news =
             effect.items.len() + effect.new_text.len() + effect.removed + effect.tabs.len() + effect.downloads.len();
         self.has_changed |= effect.page_changed || effect.dialog.is_some() || news > 0;

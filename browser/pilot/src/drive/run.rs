@@ -66,7 +66,7 @@ impl<P: Page> Driver<'_, P> {
                 task.pending = None;
                 let count = task.history.len();
                 match self.make(task, Proposal::new(Next::Clause, Actor::Builtin, 1.0, String::new())).await {
-                    Err(pause) if task.history.len() == count => self.hand_over(task, pause)?,
+                    Err(pause) if !task.history[count..].iter().any(|did| did.failed) => self.hand_over(task, pause)?,
                     outcome => outcome?,
                 }
                 continue;
@@ -142,7 +142,7 @@ impl<P: Page> Driver<'_, P> {
             (Next::Admin, _) => return Err(Pause::new(Stop::Admin, told.reason)),
             (Next::Done | Next::Clause, _) => Ok(()),
         };
-        let Fence { asked, refusal, has_changed, .. } = fence;
+        let Fence { asked, refusal, has_changed, has_failed, .. } = fence;
         if let Some(refusal) = refusal {
             return Err(refusal.into());
         }
@@ -154,7 +154,6 @@ impl<P: Page> Driver<'_, P> {
             } else {
                 asked.join(", ")
             };
-            let what = if outcome.is_ok() { what } else { format!("{what} (failed)") };
             let ms = began.elapsed().as_millis() as u64;
             task.history.push(Did {
                 what,
@@ -162,6 +161,7 @@ impl<P: Page> Driver<'_, P> {
                 confidence: told.confidence,
                 ms,
                 page_changed: has_changed,
+                failed: has_failed,
                 is_check,
             });
         }

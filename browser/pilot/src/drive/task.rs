@@ -52,11 +52,13 @@ pub struct Did {
     pub confidence: f64,
     pub ms: u64,
     pub page_changed: bool,
+    /// An action of it failed, perhaps after its input had reached the page.
+    pub failed: bool,
     #[serde(skip)]
     pub is_check: bool,
 }
 
-reverie_core::texts!(Did { what; by, confidence, ms, page_changed, is_check });
+reverie_core::texts!(Did { what; by, confidence, ms, page_changed, failed, is_check });
 
 impl Part {
     pub fn text(&self) -> &str {
@@ -87,8 +89,17 @@ pub fn sentences(text: &str) -> Vec<String> {
 
 impl Task {
     pub fn new(goal: String, fills: Vec<(String, String)>) -> Self {
+        let clauses = builtin::read_intent(&goal, &fills);
+        Self { fills, ..Self::of(goal, clauses) }
+    }
+
+    pub fn of_step(text: &str) -> Self {
+        Self { is_strict: true, ..Self::of(text.to_owned(), crate::step::parse(text)) }
+    }
+
+    fn of(goal: String, clauses: Result<Vec<Clause>, String>) -> Self {
         let mut parts = VecDeque::new();
-        match builtin::read_intent(&goal, &fills) {
+        match clauses {
             Ok(clauses) => parts.extend(clauses.into_iter().map(Part::Clause)),
             // Its checks are still for code to judge, and not for a model.
             Err(_) => {
@@ -103,7 +114,7 @@ impl Task {
                 }
             }
         }
-        Self { goal, fills, parts, ..Self::default() }
+        Self { goal, parts, ..Self::default() }
     }
 
     /// Until something has been done, the goal is read again with them.

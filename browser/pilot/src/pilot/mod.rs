@@ -50,7 +50,7 @@ impl Pilot {
             driver.page.act_as(Actor::Builtin);
             return Ok(builtin::run_step(driver.page, text, driver.patience).await?);
         }
-        let mut task = Task { is_strict: true, ..Task::new(text.to_owned(), Vec::new()) };
+        let mut task = Task::of_step(text);
         let proof = Proof::of(driver, text).await?;
         let limits = Limits { steps: self.step_ceiling, min_confidence: MIN_CONFIDENCE };
         let pause = match driver.run(&mut task, &limits).await {
@@ -81,7 +81,7 @@ impl Pilot {
         let mut told: Vec<_> = task
             .history
             .iter()
-            .map(|did| format!("did: {}", did.what))
+            .map(|did| format!("{}: {}", if did.failed { "failed" } else { "did" }, did.what))
             .chain([format!("the stack stopped: {why}")])
             .collect();
         let (mut idle, mut defect) = (0usize, None);
@@ -125,8 +125,8 @@ impl Pilot {
                         is_from_model: true,
                         ..Task::new(intent, Vec::new())
                     };
-                    // A check of the model's own making would be recorded, and replayed, even if it failed.
-                    errand.parts.retain(|part| !part.is_check());
+                    // A check of the model's own making would be recorded, and replayed, even if it failed. Nor may it set a variable.
+                    errand.parts.retain(|part| !part.is_check() && !matches!(part, Part::Clause(clause) if matches!(clause.instruction, crate::step::Instruction::Save { .. })));
                     let outcome = driver.run(&mut errand, &Limits { steps: 6, min_confidence: MIN_CONFIDENCE }).await;
                     task.history.extend(errand.history);
                     Err(outcome.map_or_else(|pause| pause.reason, |()| "done".to_owned()))

@@ -130,7 +130,9 @@ impl Reply for DriveReport {
 
 impl fmt::Display for DriveReport {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.steps.iter().try_for_each(|did| writeln!(f, "{} {}", did.by, did.what))?;
+        self.steps
+            .iter()
+            .try_for_each(|did| writeln!(f, "{} {}{}", did.by, did.what, if did.failed { " FAILED" } else { "" }))?;
         writeln!(f, "page {} {}", clip(&self.url, 200), quoted(&clip(&self.title, 80)))?;
         if self.is_as_asked && self.end.status != Stop::Done {
             write!(f, "next: {}", self.end.next)
