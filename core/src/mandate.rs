@@ -105,7 +105,10 @@ impl Mandate {
                 }
                 let Some(doubt) = self.doubt_about(control) else { return Ok(()) };
                 match self.confirmed.iter().position(|confirmed| fold(confirmed) == fold(&label)) {
-                    Some(at) => Ok(drop(self.confirmed.remove(at))),
+                    Some(at) => {
+                        self.confirmed.remove(at);
+                        Ok(())
+                    }
                     None => refuse(Stop::RiskyAction, format!("{control} {doubt}")),
                 }
             }

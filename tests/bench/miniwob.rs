@@ -78,7 +78,8 @@ pub fn run() {
     });
 
     let results = results.into_inner();
-    let sets: [(&str, fn(&str) -> bool); 3] =
+    type Includes = fn(&str) -> bool;
+    let sets: [(&str, Includes); 3] =
         [("tuned", |task| is_in(TUNED, task)), ("held-out form and click", is_held_out), ("all", |_| true)];
     for (name, has) in sets {
         let outcomes: Vec<_> = results.iter().filter(|(task, _)| has(task)).map(|(_, outcome)| outcome).collect();

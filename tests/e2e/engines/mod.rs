@@ -7,7 +7,6 @@ mod services;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Duration;
 
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode};
@@ -84,7 +83,7 @@ async fn answer(State(script): State<Arc<Mutex<Script>>>, headers: HeaderMap, bo
         Line::Raw(status, body) => {
             return (StatusCode::from_u16(status).unwrap(), [("retry-after", "1")], body).into_response();
         }
-        Line::Silence => return tokio::time::sleep(Duration::from_secs(60)).await.into_response(),
+        Line::Silence => std::future::pending().await,
         Line::Says(mut said) => {
             for value in said.as_object_mut().unwrap().values_mut() {
                 if let Some(name) =

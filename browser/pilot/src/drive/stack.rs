@@ -55,10 +55,10 @@ impl<P: Page> Driver<'_, P> {
     /// Hands over the clause that `builtin` stopped at, if a model may have it.
     pub(super) fn hand_over(&self, task: &mut Task, pause: Pause) -> Result<(), Pause> {
         let is_open = pause.stop == Stop::Unsure || (pause.stop == Stop::Failed && !task.is_strict);
-        match task.parts.front_mut().filter(|part| is_open && !part.is_check() && self.stack.has_model()) {
-            Some(part) => Ok(*part = Part::Loose(part.text().to_owned())),
-            None => Err(pause),
-        }
+        let part =
+            task.parts.front_mut().filter(|part| is_open && !part.is_check() && self.stack.has_model()).ok_or(pause)?;
+        *part = Part::Loose(part.text().to_owned());
+        Ok(())
     }
 
     async fn leave_to_model(&mut self, task: &mut Task, pause: Pause) -> Result<Proposal, Pause> {
