@@ -61,7 +61,9 @@ struct Engine<'a, P> {
 
 impl<P: Page> Engine<'_, P> {
     async fn carry_out(&mut self) -> Result<(), Halt> {
-        if let Some(control) = self.named_by_the_intent().await? {
+        // A page behind a dialog cannot be read.
+        let answers_dialog = matches!(self.clause.instruction, Instruction::Act { action: Action::Dialog { .. }, .. });
+        if !answers_dialog && let Some(control) = self.named_by_the_intent().await? {
             return self.act(Action::CLICK, vec![control]).await;
         }
         match &self.clause.instruction {

@@ -19,6 +19,9 @@ use crate::session::{Gate, Session, learn_from_plan};
 /// A control that an intent names is on the page already, or soon. A model may be waiting behind it.
 const PATIENCE: Duration = Duration::from_secs(2);
 
+/// `wait` reports a pause a moment before the pilot has left its seat.
+const HANDING_OVER: Duration = Duration::from_millis(500);
+
 #[derive(Default)]
 pub struct Driving {
     state: Arc<tokio::sync::Mutex<State>>,
@@ -54,13 +57,14 @@ impl Driving {
 }
 
 impl Seat {
-    pub fn take(cx: &Context, choice: Choice) -> Result<Self> {
+    pub async fn take(cx: &Context, choice: Choice) -> Result<Self> {
         let session = cx.session()?;
         let stack = Engines(cx.settings()?).stack(session.engine, choice)?;
         let busy = |_| {
             Error::refused("an engine or the pilot is driving this session", "reverie wait (or reverie pilot stop)")
         };
-        let state = session.driving.state.clone().try_lock_owned().map_err(busy)?;
+        let state =
+            tokio::time::timeout(HANDING_OVER, session.driving.state.clone().lock_owned()).await.map_err(busy)?;
         session.driving.need.lock().take();
         Ok(Self { gate: Gate { model: cx.meaning_model(), ..Gate::new(session, Actor::Builtin) }, state, stack })
     }

@@ -102,6 +102,19 @@ fn confirm_asks_before_each_action() {
 }
 
 #[test]
+fn an_open_dialog_is_not_done_and_a_suggested_password_is_not_kept() {
+    let env = Env::with_page(
+        "<label>Door <input type=password></label><button onclick=\"confirm('Sure?') && this.after('Opened')\">Unlock</button>",
+    );
+    env.run("do 'Unlock' --fill door=kn0ck-knock --max 0").exits(2);
+    env.ok("suggest").lacks("kn0ck");
+    env.run("do --continue").exits(2).has("dialog: ").has("Sure?");
+    env.ok("do 'Accept the dialog'").has("Opened");
+    env.ok("kill --force");
+    assert!(crate::inspect::files_holding(&env.root, "kn0ck").is_empty());
+}
+
+#[test]
 fn a_trail_goes_where_it_is_asked_to() {
     let env = Env::new();
     env.ok("start --headless --url about:blank --trail-dir trails");

@@ -22,7 +22,7 @@ fn piloted(chat: &Model, more: &str) -> Env {
 #[test]
 fn with_no_model_it_runs_what_it_can_and_leaves_the_rest_to_its_user() {
     let env = Env::with_page(SHOP);
-    env.ok("plan --step 'Click Add tea' --step 'Make it a generous cup' --step '[admin] Seed `touch seeded`' --step 'Click Pay now' --step \"Check that the page shows 'Paid'\"");
+    env.ok("plan --step 'Choose `Large` in Size and click Add tea' --step 'Make it a generous cup' --step '[admin] Seed `touch seeded`' --step 'Click Pay now' --step \"Check that the page shows 'Paid'\"");
     env.ok("pilot");
     env.ok("wait").has("needs admin").has("Step 2 needs you").has("next: reverie resolve");
     env.ok(&format!("resolve {} done", pending(&env)));
@@ -33,7 +33,7 @@ fn with_no_model_it_runs_what_it_can_and_leaves_the_rest_to_its_user() {
     env.ok("pilot --foreground --through 4").has("reached step 5");
     env.ok("pilot");
     env.ok("wait").has("needs review: done: the plan is complete: pass");
-    env.site.saw(&["add", "pay"]);
+    env.site.saw(&["Large", "add", "pay"]);
 }
 
 #[test]

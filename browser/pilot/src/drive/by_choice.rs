@@ -151,7 +151,13 @@ impl Engine for SystemOne {
                 let stated = stated_values(&task.goal).into_iter().map(|value| (quoted(&driver.masked(&value)), value));
                 let values: Vec<_> = given.chain(stated).take(self.controls).collect();
                 match self.pick_value(driver, &brief, label, &values).await? {
-                    Some((text, confidence)) => act(Action::Fill { text }, confidence),
+                    Some((text, confidence)) => {
+                        // Before a chat model can be told of the proposal.
+                        if control.is_password() {
+                            driver.page.keep_secret(&text);
+                        }
+                        act(Action::Fill { text }, confidence)
+                    }
                     None => Err(Pause {
                         detail: control.name.clone(),
                         ..Pause::new(Stop::NeedsText, format!("no value was given for {control}"))

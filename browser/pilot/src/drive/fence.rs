@@ -21,6 +21,8 @@ pub(super) struct Fence<'a, P> {
     pub refusal: Option<Refusal>,
     pub has_changed: bool,
     pub has_failed: bool,
+    /// That of the last action.
+    pub effect: Option<Effect>,
 }
 
 impl<'a, P: Page> Fence<'a, P> {
@@ -33,8 +35,21 @@ impl<'a, P: Page> Fence<'a, P> {
             refusal: None,
             has_changed: false,
             has_failed: false,
+            effect: None,
         }
     }
+}
+
+/// In words that are safe to record, even before the gate has seen that it types a password.
+pub(crate) fn describe(page: &mut impl Page, action: &Action, targets: &[Control]) -> String {
+    action
+        .typed_text()
+        .filter(|text| !text.is_empty() && targets.iter().any(Control::is_password))
+        .into_iter()
+        .for_each(|text| page.keep_secret(text));
+    let mut shown = action.clone();
+    page.redact(&mut shown);
+    shown.describe(&targets.iter().map(Control::to_string).collect::<Vec<_>>())
 }
 
 /// A variable that stands for something other than a secret is judged by its value.
@@ -46,12 +61,15 @@ pub(super) fn judge(
 ) -> Result<(), Refusal> {
     let mut shown = page.variables().expand(action);
     page.redact(&mut shown);
+    // A value that was given may have just turned out to be a password.
+    page.redact(&mut mandate.values);
+    page.redact(&mut mandate.words);
     mandate.admit(&shown, targets)
 }
 
 impl<P: Page> Page for Fence<'_, P> {
     async fn act(&mut self, action: Action, targets: Vec<Control>) -> Result<Effect> {
-        self.asked.push(action.describe(&targets.iter().map(Control::to_string).collect::<Vec<_>>()));
+        self.asked.push(describe(self.page, &action, &targets));
         self.refusal = self.mandate.as_mut().and_then(|mandate| judge(self.page, mandate, &action, &targets).err());
         if self.is_closed || self.refusal.is_some() {
             return Err(Error::refused("the action was held back", "reverie accept"));
@@ -67,7 +85,7 @@ impl<P: Page> Page for Fence<'_, P> {
         let news =
             effect.items.len() + effect.new_text.len() + effect.removed + effect.tabs.len() + effect.downloads.len();
         self.has_changed |= effect.page_changed || effect.dialog.is_some() || news > 0;
-        Ok(effect)
+        Ok(self.effect.insert(effect).clone())
     }
 
     fn variables(&self) -> &Variables {

@@ -45,7 +45,11 @@ impl<P: Page> Driver<'_, P> {
             if task.parts.is_empty() || (!taken.is_empty() && self.has_reached(&task.until).await?) {
                 task.parts.retain(Part::is_check);
                 if task.parts.is_empty() {
-                    return self.confirm(&task.until).await;
+                    // The next step of a spec may be the one to answer it.
+                    return match self.page.situation().await?.dialog.filter(|_| !task.is_strict) {
+                        Some(dialog) => Err(Pause::new(Stop::Dialog, dialog.to_string())),
+                        None => self.confirm(&task.until).await,
+                    };
                 }
             }
             let is_spent = taken.len() >= limits.steps && !task.parts[0].is_check();
@@ -142,7 +146,8 @@ impl<P: Page> Driver<'_, P> {
             (Next::Admin, _) => return Err(Pause::new(Stop::Admin, told.reason)),
             (Next::Done | Next::Clause, _) => Ok(()),
         };
-        let Fence { asked, refusal, has_changed, has_failed, .. } = fence;
+        let Fence { asked, refusal, has_changed, has_failed, effect, .. } = fence;
+        task.effect = effect.or(task.effect.take());
         if let Some(refusal) = refusal {
             return Err(refusal.into());
         }

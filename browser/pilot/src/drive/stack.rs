@@ -5,7 +5,7 @@ use reverie_core::page::Action;
 
 use super::by_builtin::Builtin;
 use super::by_chat::Escalation;
-use super::fence::judge;
+use super::fence::{describe, judge};
 use super::{Driver, Engine, Next, Part, Pause, Proposal, Task};
 use crate::Page;
 use crate::models::{Chat, SystemOne};
@@ -31,7 +31,7 @@ impl<P: Page> Driver<'_, P> {
     pub async fn suggest(&mut self, task: &mut Task) -> Result<Proposal, Pause> {
         task.pending = None;
         self.take_bearings(task).await?;
-        let proposal = match self.is_for_builtin(task) {
+        let mut proposal = match self.is_for_builtin(task) {
             true => match Builtin.propose(self, task).await {
                 Ok(proposal) if !task.declined.contains(&proposal.told.what) => proposal,
                 Ok(_) => self.leave_to_model(task, Pause::new(Stop::Unsure, "builtin has no other move")).await?,
@@ -39,6 +39,9 @@ impl<P: Page> Driver<'_, P> {
             },
             false => self.ask_models(task).await?,
         };
+        if let Next::Act(action, targets) = &proposal.next {
+            proposal.told.what = describe(self.page, action, targets);
+        }
         self.page.record(proposal.told.clone().into()).await?;
         task.pending = Some(proposal.clone());
         Ok(proposal)

@@ -27,6 +27,8 @@ pub struct Task {
     /// What is left to do.
     pub parts: VecDeque<Part>,
     pub history: Vec<Did>,
+    /// What the last action led to.
+    pub effect: Option<reverie_core::page::Effect>,
     pub pending: Option<Proposal>,
     /// Moves that a person turned down.
     pub declined: Vec<String>,

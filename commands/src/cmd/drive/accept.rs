@@ -12,7 +12,7 @@ impl Command for Args {
     type Reply = DriveReport;
 
     async fn run(self, cx: &Context) -> Result<DriveReport> {
-        let mut seat = Seat::take(cx, Choice::Builtin)?;
+        let mut seat = Seat::take(cx, Choice::Builtin).await?;
         seat.state.task.as_ref().and_then(|task| task.pending.as_ref()).ok_or_else(none_pending)?;
         DriveReport::of(cx, &mut seat, (TIME_LIMIT, "suggest"), async |driver, task| driver.accept(task).await).await
     }

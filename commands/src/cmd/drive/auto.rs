@@ -29,7 +29,7 @@ impl Command for Args {
     type Reply = DriveReport;
 
     async fn run(self, cx: &Context) -> Result<DriveReport> {
-        let mut seat = Seat::take(cx, self.engine)?;
+        let mut seat = Seat::take(cx, self.engine).await?;
         seat.resume(self.goal).await?.until.extend(self.until.conditions());
         let limits = Limits { steps: self.max, min_confidence: self.min_confidence };
         DriveReport::of(cx, &mut seat, (TIME_LIMIT, "auto"), async |driver, task| driver.run(task, &limits).await).await

@@ -51,7 +51,7 @@ impl Command for Args {
     type Reply = DriveReport;
 
     async fn run(self, cx: &Context) -> Result<DriveReport> {
-        let mut seat = Seat::take(cx, Choice::Stack)?;
+        let mut seat = Seat::take(cx, Choice::Stack).await?;
         let steps = self.max.unwrap_or(if self.fill.is_empty() && self.confirm.is_empty() { 6 } else { 30 });
         let (fills, is_fresh) =
             (seat.learn_fills(&self.fill), seat.state.last_used.is_some_and(|used| used.elapsed() < REMEMBERED_FOR));

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reverie_core::checkpoint::{self, Checkpoint, Raised};
-use reverie_core::event::{Marked, Yielded};
+use reverie_core::event::{Event, Marked, Yielded};
 use reverie_core::plan::{Status, Step, Verdict};
 use reverie_core::text::clip;
 use reverie_core::variables::names_in;
@@ -16,6 +16,7 @@ use crate::cmd::run::test::check_uploads_of;
 use crate::command::{Either, Reply};
 use crate::engines::{Engines, keep_lessons, lessons_for};
 use crate::runner::variables::{Given, saved_by};
+use crate::shelf::Shelf;
 
 /// Work through the loaded plan in the background, or stop doing so
 ///
@@ -62,11 +63,12 @@ impl Command for Args {
             (Duration::from_secs_f64(engines.number("STALL_SECONDS", 240.0)?), engines.is_on("UI_REVIEW"));
         let book = Logbook { operations_left: self.max, ..Logbook::default() };
         let mut flight = Flight {
-            seat: Seat::take(&own, Choice::Stack)?,
+            seat: Seat::take(&own, Choice::Stack).await?,
             pilot: engines.pilot()?,
             book,
             stall,
             reviews,
+            written: Default::default(),
             cx: own.clone(),
         };
         *session.driving.pilot.lock() = Some(own.clone());
@@ -97,6 +99,8 @@ struct Flight {
     /// The longest that one step may take.
     stall: Duration,
     reviews: bool,
+    /// A run, and its steps as they were written.
+    written: (String, Vec<String>),
 }
 
 /// Its status, reason and next command.
@@ -152,6 +156,11 @@ impl Flight {
             self.seat.gate.files_from =
                 detail.run.source.map_or(self.cx.caller.cwd.clone(), |source| Path::new(&source).with_file_name(""));
             let mark = |status, note| session.record(Marked { step: step.n, status, note });
+            // A title has lost the marks that may quote its values.
+            let step = &Step {
+                title: if step.admin { step.title.clone() } else { self.words_of(&detail.run.id, step.n)? },
+                ..step.clone()
+            };
             if !step.admin {
                 self.give_values(step)?;
             }
@@ -179,6 +188,20 @@ impl Flight {
                 }
             }
         }
+    }
+
+    fn words_of(&mut self, run: &str, n: usize) -> Result<String> {
+        if self.written.0 != run {
+            let events = Shelf::of_project(&self.cx).open(run)?.events.into_iter();
+            let mut plans = events
+                .filter_map(|each| if let Event::PlanLoaded(plan) = each.event { Some(plan.steps) } else { None });
+            self.written = (run.to_owned(), plans.next().unwrap_or_default());
+        }
+        self.written
+            .1
+            .get(n - 1)
+            .cloned()
+            .ok_or_else(|| Error::refused("the plan belongs to another project", "run this there"))
     }
 
     fn give_values(&mut self, step: &Step) -> Result<()> {

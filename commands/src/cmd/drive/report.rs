@@ -44,6 +44,8 @@ pub struct DriveReport {
     pub steps: Vec<Did>,
     pub url: String,
     pub title: String,
+    /// What the last action led to.
+    pub effect: Option<reverie_core::page::Effect>,
     pub model_calls: usize,
     pub elapsed_ms: u64,
     /// Only one step was asked for, and it was taken.
@@ -116,11 +118,20 @@ impl DriveReport {
             .find(|tab| driver.page.tab.map_or(tab.current, |id| id == tab.id))
             .unwrap_or_default();
         let (steps, elapsed_ms) = (task.history[before..].to_vec(), began.elapsed().as_millis() as u64);
-        Ok(Self { end, steps, url: tab.url, title: tab.title, model_calls: driver.calls, elapsed_ms, is_as_asked })
+        Ok(Self {
+            end,
+            steps,
+            url: tab.url,
+            title: tab.title,
+            effect: task.effect.take(),
+            model_calls: driver.calls,
+            elapsed_ms,
+            is_as_asked,
+        })
     }
 }
 
-reverie_core::texts!(DriveReport { end, steps, url, title; model_calls, elapsed_ms, is_as_asked });
+reverie_core::texts!(DriveReport { end, steps, url, title, effect; model_calls, elapsed_ms, is_as_asked });
 
 impl Reply for DriveReport {
     fn exit_code(&self) -> u8 {
@@ -133,7 +144,10 @@ impl fmt::Display for DriveReport {
         self.steps
             .iter()
             .try_for_each(|did| writeln!(f, "{} {}{}", did.by, did.what, if did.failed { " FAILED" } else { "" }))?;
-        writeln!(f, "page {} {}", clip(&self.url, 200), quoted(&clip(&self.title, 80)))?;
+        match self.effect.as_ref().map(ToString::to_string).filter(|changes| changes.contains('\n')) {
+            Some(changes) => writeln!(f, "{}", changes.trim_start())?,
+            None => writeln!(f, "page {} {}", clip(&self.url, 200), quoted(&clip(&self.title, 80)))?,
+        }
         if self.is_as_asked && self.end.status != Stop::Done {
             write!(f, "next: {}", self.end.next)
         } else {

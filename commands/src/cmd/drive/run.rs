@@ -17,7 +17,7 @@ impl Command for Args {
     type Reply = DriveReport;
 
     async fn run(self, cx: &Context) -> Result<DriveReport> {
-        let mut seat = Seat::take(cx, self.each.engine)?;
+        let mut seat = Seat::take(cx, self.each.engine).await?;
         seat.resume(self.each.goal).await?;
         DriveReport::of(cx, &mut seat, (TIME_LIMIT, "run"), async |driver, task| {
             if !self.each.confirm {

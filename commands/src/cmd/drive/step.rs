@@ -40,7 +40,7 @@ impl Command for Args {
     type Reply = DriveReport;
 
     async fn run(self, cx: &Context) -> Result<DriveReport> {
-        let mut seat = Seat::take(cx, self.engine)?;
+        let mut seat = Seat::take(cx, self.engine).await?;
         seat.resume(self.goal).await?;
         DriveReport::of(cx, &mut seat, (TIME_LIMIT, "step"), async |driver, task| {
             take_one(cx, driver, task, self.confirm).await

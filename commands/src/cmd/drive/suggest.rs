@@ -19,7 +19,7 @@ impl Command for Args {
     type Reply = Either<Done, DriveReport>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        let mut seat = Seat::take(cx, self.engine)?;
+        let mut seat = Seat::take(cx, self.engine).await?;
         let task = seat.resume(self.goal).await?;
         self.hint.into_iter().for_each(|hint| task.steer(hint));
         let (mut driver, task) = seat.at_task(cx, TIME_LIMIT);
