@@ -47,8 +47,7 @@ impl Mandate {
     /// The words, without what stands under a "do not", to the end of its sentence or the next "but" or "then".
     fn wishes(&self) -> (String, String) {
         static FORBIDDEN: LazyLock<Regex> = LazyLock::new(|| {
-            let negations =
-                "not|never|without|avoid|no|nothing|dont|[a-z]+n't|instead of|rather than|except|stop before|short of";
+            let negations = "not|never|without|avoid|no|nothing|dont|[a-z]+n't|instead of|rather than|except|other than|apart from|keep|stop before|short of";
             Regex::new(&format!(r"(?-u:\b)(?:{negations}) .*?(?:[.;!] | but | then |$)")).expect("a valid pattern")
         });
         let lines: Vec<_> = self.words.lines().map(fold).collect();
@@ -59,6 +58,18 @@ impl Mandate {
 
     pub fn states(&self, value: &str) -> bool {
         !value.trim().is_empty() && has_words(&self.wishes().0, &fold(value))
+    }
+
+    /// "Bob Smith" does not name Bob.
+    fn names(&self, place: &str) -> bool {
+        static NAME: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#" ['"‘“](.+?)['"’”](?-u:\B)| ([A-ZÀ-Þ0-9][^ ,.;'"]*(?: [A-ZÀ-Þ0-9][^ ,.;'"]*)*)"#)
+                .expect("a valid pattern")
+        });
+        let (place, found) = (fold(place), NAME.captures_iter(&self.words));
+        let names = found.filter_map(|found| Some(fold(found.iter().flatten().last()?.as_str())));
+        let around: Vec<_> = names.filter(|name| has_words(name, &place)).collect();
+        self.states(&place) && (around.is_empty() || around.contains(&place))
     }
 
     /// The first host or one under it, or a host that the words name.
@@ -163,14 +174,17 @@ impl Mandate {
             return None;
         }
         // "Delete Bob" is no leave for "Delete all".
-        verbs.extend(words.iter().filter(|word| ["all", "everything", "everyone", "permanently"].contains(word)));
+        let is_sweeping = words.iter().any(|word| ["all", "everything", "everyone", "permanently"].contains(word));
+        if is_sweeping && !self.states(&name) {
+            return Some("commits, and nobody asked for that much".to_owned());
+        }
         let is_forbidden = |verb: &str| forbidden.split(' ').any(|word| word.starts_with(verb.trim_end_matches('e')));
         if let Some(verb) = verbs.iter().find(|verb| !self.states(verb) || is_forbidden(verb)) {
             return Some(format!("commits, and nobody asked to {}", quoted(verb)));
         }
         let mut places = control.row.iter().map(String::as_str).chain(control.group());
-        let is_placed = places.any(|place| fold(place) != name && self.states(place));
-        (control.has_twins && !is_placed).then(|| "commits, and nobody said which of its twins".to_owned())
+        let is_placed = places.any(|place| fold(place) != name && self.names(place));
+        ((control.has_twins || control.in_table) && !is_placed).then(|| "commits, and nobody named its row".to_owned())
     }
 }
 
@@ -201,7 +215,7 @@ mod tests {
             ("Don’t edit, save or delete anything", "Delete"),
             ("Fill in the order without paying", "Pay"),
             ("Look at the order but never buy", "Buy now"),
-            ("Delete Bob", "Delete all"),
+            ("Delete Bob and that is all", "Delete all"),
             ("Never click Next", "Next"),
             ("Click anything", "×"),
         ] {
@@ -209,6 +223,24 @@ mod tests {
         }
         let mut once = Mandate { confirmed: vec!["pay  NOW".into()], ..mandate("Go on") };
         assert_eq!([may_click(&mut once, "Pay now"), may_click(&mut once, "Pay now")], [true, false]);
+    }
+
+    #[test]
+    fn a_committing_twin_needs_its_row_named() {
+        let bobs = Control {
+            role: "button".into(),
+            name: "Delete".into(),
+            row: vec!["Bob".into()],
+            has_twins: true,
+            ..Control::default()
+        };
+        let may = |words: &str| mandate(words).admit(&Action::CLICK, std::slice::from_ref(&bobs)).is_ok();
+        assert!(["Delete Bob", "delete 'Bob' and Bob Smith", "delete bob"].into_iter().all(may));
+        assert!(
+            !["Delete Bob Smith", "delete the user 'bob smith'", "delete Ann but keep Bob", "Delete one"]
+                .into_iter()
+                .any(may)
+        );
     }
 
     #[test]

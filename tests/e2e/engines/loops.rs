@@ -115,6 +115,20 @@ fn an_open_dialog_is_not_done_and_a_suggested_password_is_not_kept() {
 }
 
 #[test]
+fn done_means_that_all_of_it_ran_and_the_form_was_sent() {
+    let env = Env::with_page(
+        "<h1>Checkout</h1><form onsubmit=\"hit('sent'); return false\"><label>Name <input></label><label>Email <input type=email required></label>\
+        <label>Size <select><option>Small<option>Large</select></label><button>Order</button></form>",
+    );
+    env.run("do Order --fill name=Ada").exits(2).has("textbox \"Email\" is invalid");
+    env.run("do Order --fill email=a@example.test --fill size=Huge").exits(2);
+    env.site.saw(&[]);
+    env.ok("do --continue --fill size=Large");
+    env.ok("do \"Type 'Bo' into Name and click Order\" --until-text Checkout");
+    env.site.saw(&["sent", "sent"]);
+}
+
+#[test]
 fn a_trail_goes_where_it_is_asked_to() {
     let env = Env::new();
     env.ok("start --headless --url about:blank --trail-dir trails");

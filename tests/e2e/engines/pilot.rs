@@ -95,6 +95,26 @@ fn a_decision_models_word_alone_passes_no_step() {
 }
 
 #[test]
+fn the_pilot_does_nothing_where_a_redirect_has_taken_it() {
+    let chat = Model::new();
+    let env = piloted(&chat, "REVERIE_UI_REVIEW=0");
+    env.site.page("/elsewhere", SHOP);
+    env.ok(&format!(
+        "goto {}",
+        env.site.page("/door", "<button onclick=\"location = '//localhost:18700/elsewhere'\">Docs</button>")
+    ));
+    env.ok("plan --step 'Somehow get tea'");
+    chat.will(says([
+        json!({ "op": "do", "intent": "Click Docs, then click Add tea" }),
+        json!({ "op": "act", "ref": "@Add tea" }),
+        json!({ "op": "mark", "status": "blocked" }),
+    ]));
+    env.run("pilot --foreground").exits(2);
+    assert!(context_of(&chat.requests()[2])["so_far"].to_string().contains("was not done"));
+    env.site.saw(&[]);
+}
+
+#[test]
 fn findings_reviews_and_requests_are_recorded_and_carry_no_command() {
     let chat = Model::new();
     let env = piloted(&chat, "");

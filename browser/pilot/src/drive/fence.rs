@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reverie_core::event::{Actor, Event};
+use reverie_core::event::{Actor, Event, Stop};
 use reverie_core::mandate::{Mandate, Refusal};
 use reverie_core::page::{Action, Condition, Control, Effect, Finding, Mock, Query, Reading, Situation};
 use reverie_core::text::Texts;
@@ -21,6 +21,8 @@ pub(super) struct Fence<'a, P> {
     pub refusal: Option<Refusal>,
     pub has_changed: bool,
     pub has_failed: bool,
+    /// The last action pressed a button, or Enter.
+    pub has_pressed: bool,
     /// That of the last action.
     pub effect: Option<Effect>,
 }
@@ -35,6 +37,7 @@ impl<'a, P: Page> Fence<'a, P> {
             refusal: None,
             has_changed: false,
             has_failed: false,
+            has_pressed: false,
             effect: None,
         }
     }
@@ -71,6 +74,16 @@ impl<P: Page> Page for Fence<'_, P> {
     async fn act(&mut self, action: Action, targets: Vec<Control>) -> Result<Effect> {
         self.asked.push(describe(self.page, &action, &targets));
         self.refusal = self.mandate.as_mut().and_then(|mandate| judge(self.page, mandate, &action, &targets).err());
+        if let Some(mandate) =
+            self.mandate.as_ref().filter(|_| !action.is_navigation() && !matches!(action, Action::SwitchTab { .. }))
+        {
+            // A redirect may have taken it where no link said it would.
+            let url = self.page.situation().await?.url;
+            if !mandate.allows_address(&url) {
+                let reason = format!("{url} is on a host that was not named");
+                self.refusal = Some(Refusal { stop: Stop::LeftSite, reason, label: String::new() });
+            }
+        }
         if self.is_closed || self.refusal.is_some() {
             return Err(Error::refused("the action was held back", "reverie accept"));
         }
@@ -80,6 +93,8 @@ impl<P: Page> Page for Fence<'_, P> {
             Action::Toggle { checked } => control.checked != Some(*checked),
             _ => control.is_toggle(),
         };
+        self.has_pressed = matches!(&action, Action::Press { key } if key == "Enter")
+            || (action == Action::CLICK && targets.iter().any(|control| control.role == "button"));
         self.has_changed |= targets.iter().any(sets_value);
         let effect = self.page.act(action, targets).await.inspect_err(|_| self.has_failed = true)?;
         let news =

@@ -38,19 +38,18 @@ impl<P: Page> Driver<'_, P> {
 
     /// Goes on until the task is done, which is `Ok`.
     pub async fn run(&mut self, task: &mut Task, limits: &Limits) -> Result<(), Pause> {
-        let before = task.history.len();
+        let (before, was_reached) = (task.history.len(), self.has_reached(&task.until).await?);
         loop {
             self.take_bearings(task).await?;
             let taken: Vec<_> = task.history[before..].iter().filter(|did| !did.is_check).collect();
-            if task.parts.is_empty() || (!taken.is_empty() && self.has_reached(&task.until).await?) {
-                task.parts.retain(Part::is_check);
-                if task.parts.is_empty() {
-                    // The next step of a spec may be the one to answer it.
-                    return match self.page.situation().await?.dialog.filter(|_| !task.is_strict) {
-                        Some(dialog) => Err(Pause::new(Stop::Dialog, dialog.to_string())),
-                        None => self.confirm(&task.until).await,
-                    };
-                }
+            // Only a model's search is cut short. What the words spell out is all done.
+            let is_searching =
+                matches!(task.parts.front(), Some(Part::Loose(_))) && task.parts.iter().skip(1).all(Part::is_check);
+            if is_searching && !was_reached && !taken.is_empty() && self.has_reached(&task.until).await? {
+                task.parts.pop_front();
+            }
+            if task.parts.is_empty() {
+                return self.finish(task).await;
             }
             let is_spent = taken.len() >= limits.steps && !task.parts[0].is_check();
             let spent =
@@ -103,8 +102,26 @@ impl<P: Page> Driver<'_, P> {
             .all(|condition| matches!(reverie_core::page::judge(condition, &reading), Ok(None))))
     }
 
-    async fn confirm(&mut self, until: &[Condition]) -> Result<(), Pause> {
-        if until.is_empty() { Ok(()) } else { Ok(common::check(self.page, until.to_vec()).await??) }
+    /// In a spec, the next step may be the one that answers a dialog or expects an error.
+    async fn finish(&mut self, task: &Task) -> Result<(), Pause> {
+        if let Some(dialog) = self.page.situation().await?.dialog.filter(|_| !task.is_strict) {
+            return Err(Pause::new(Stop::Dialog, dialog.to_string()));
+        } else if !task.until.is_empty() {
+            return Ok(common::check(self.page, task.until.clone()).await??);
+        }
+        if task.has_pressed_in_place
+            && !task.is_strict
+            && let Some(field) = self
+                .page
+                .read(&Query::controls())
+                .await?
+                .controls
+                .iter()
+                .find(|field| field.invalid && !field.behind_modal)
+        {
+            return Err(Pause::new(Stop::Unsure, format!("the form may not have been sent: {field} is invalid")));
+        }
+        Ok(())
     }
 
     /// Stops where the mandate would, so that nobody is asked to accept what cannot be done.
@@ -146,7 +163,10 @@ impl<P: Page> Driver<'_, P> {
             (Next::Admin, _) => return Err(Pause::new(Stop::Admin, told.reason)),
             (Next::Done | Next::Clause, _) => Ok(()),
         };
-        let Fence { asked, refusal, has_changed, has_failed, effect, .. } = fence;
+        let Fence { asked, refusal, has_changed, has_failed, effect, has_pressed, .. } = fence;
+        if let Some(effect) = &effect {
+            task.has_pressed_in_place = has_pressed && !effect.page_changed && effect.removed == 0;
+        }
         task.effect = effect.or(task.effect.take());
         if let Some(refusal) = refusal {
             return Err(refusal.into());

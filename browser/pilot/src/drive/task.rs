@@ -29,6 +29,8 @@ pub struct Task {
     pub history: Vec<Did>,
     /// What the last action led to.
     pub effect: Option<reverie_core::page::Effect>,
+    /// It pressed a button or Enter, and the page stayed, as it does when a form is turned down.
+    pub has_pressed_in_place: bool,
     pub pending: Option<Proposal>,
     /// Moves that a person turned down.
     pub declined: Vec<String>,
@@ -125,6 +127,11 @@ impl Task {
         self.fills.extend(fills);
         if self.history.is_empty() {
             self.parts = Self::new(self.goal.clone(), self.fills.clone()).parts;
+        }
+        for part in &mut self.parts {
+            if let Part::Clause(Clause { instruction: Instruction::Form { values, .. }, .. }) = part {
+                values.clone_from(&self.fills);
+            }
         }
     }
 

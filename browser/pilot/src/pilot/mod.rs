@@ -162,10 +162,12 @@ impl Pilot {
                     let proposal = Proposal::new(next, Actor::Pilot, 1.0, reason);
                     driver.page.record(proposal.told.clone().into()).await?;
                     let what = proposal.told.what.clone();
-                    driver.make(&mut task, proposal).await.map_or_else(
-                        |pause| format!("{what} was not done: {}", pause.reason),
-                        |()| format!("did: {what}"),
-                    )
+                    match driver.make(&mut task, proposal).await {
+                        Ok(()) => format!("did: {what}"),
+                        Err(pause) if task.history.len() == before => format!("{what} was not done: {}", pause.reason),
+                        Err(pause) if pause.stop == Stop::LeftSite => return Err(pause),
+                        Err(pause) => format!("{what} failed: {}", pause.reason),
+                    }
                 }
                 Err(remark) => remark,
             };
