@@ -134,7 +134,7 @@ impl Checkpoint {
     }
 }
 
-/// A command fails by its exit code, or by printing something other than what a title such as "…; expect 1." asks for.
+/// A command fails by its exit code, or by not printing what a title such as "…; expect 1." asks for.
 pub fn judge(title: &str, exit_code: i32, output: &str) -> (Status, String) {
     static EXPECTED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?i-u)\bexpect (?u:([0-9]+)|['‘"“](.+)['’"”])[. ]*$"#).expect("a valid pattern")
@@ -142,7 +142,7 @@ pub fn judge(title: &str, exit_code: i32, output: &str) -> (Status, String) {
     let expected = EXPECTED.captures(title).and_then(|found| Some(fold(found.iter().flatten().last()?.as_str())));
     let printed = fold(output);
     let is_there = |wanted: &String| has_words(&printed, wanted) && occurrences(&printed, wanted).next().is_some();
-    match expected.filter(|wanted| exit_code == 0 && !printed.is_empty() && !is_there(wanted)) {
+    match expected.filter(|wanted| exit_code == 0 && !is_there(wanted)) {
         Some(wanted) => (Status::Failed, format!("exit 0, but it did not print {}", quoted(&wanted))),
         None => (if exit_code == 0 { Status::Done } else { Status::Failed }, format!("exit {exit_code}")),
     }
@@ -164,5 +164,17 @@ impl fmt::Display for Checkpoint {
             .iter()
             .filter(|result| !result.note.is_empty())
             .try_for_each(|result| write!(f, "\n  {}", one_line(&result.note)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn silence_is_not_what_was_expected() {
+        assert_eq!(judge("Count the rows; expect 1.", 0, "").0, Status::Failed);
+        assert_eq!(judge("Count the rows; expect 1.", 0, "1\n").0, Status::Done);
+        assert_eq!(judge("Clear the rows", 0, "").0, Status::Done);
     }
 }

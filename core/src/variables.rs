@@ -46,6 +46,15 @@ impl Variables {
     }
 }
 
+/// Whether a word or a number goes on past its `edge`, as "2" does in "2.50".
+fn joins(edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool {
+    match (edge, beyond.next()) {
+        (Some('0'..='9'), Some('.' | ',')) => beyond.next().is_some_and(|c| c.is_ascii_digit()),
+        (Some(edge), Some(next)) => edge.is_ascii_alphanumeric() && next.is_ascii_alphanumeric(),
+        _ => false,
+    }
+}
+
 /// Replaces each old text by its new one where it stands as whole words, all at once. References to variables are left alone.
 pub fn swap_words(template: &str, swaps: &[(String, String)], in_any_case: bool) -> String {
     let references: Vec<_> = REFERENCE.find_iter(template).map(|found| found.range()).collect();
@@ -56,12 +65,9 @@ pub fn swap_words(template: &str, swaps: &[(String, String)], in_any_case: bool)
             matches!(template.as_bytes()[..at], [.., b'%', a, b] if a.is_ascii_hexdigit() && b.is_ascii_hexdigit());
         let stands_here = |(old, _): &&(String, String)| {
             let Some(found) = template.get(at..at + old.len()).filter(|_| !old.is_empty()) else { return false };
-            let joins = |edge: Option<char>, beyond: Option<char>| {
-                edge.into_iter().chain(beyond).filter(char::is_ascii_alphanumeric).count() == 2
-            };
             (found == old || (in_any_case && found.eq_ignore_ascii_case(old)))
-                && (follows_escape || !joins(old.chars().next(), template[..at].chars().next_back()))
-                && !joins(old.chars().next_back(), template[at + old.len()..].chars().next())
+                && (follows_escape || !joins(old.chars().next(), template[..at].chars().rev()))
+                && !joins(old.chars().next_back(), template[at + old.len()..].chars())
         };
         let kept = references.iter().find(|range| range.start == at).map(|range| range.len());
         let swap = swaps.iter().filter(|_| kept.is_none()).filter(stands_here).max_by_key(|(old, _)| old.len());
@@ -107,6 +113,12 @@ mod tests {
             let variables = Variables([("A".to_owned(), "value".to_owned())].into());
             assert_eq!(variables.expand(&literal(text.clone())), text);
         }
+    }
+
+    #[test]
+    fn a_number_is_never_swapped_in_part() {
+        let swaps = [("2".to_owned(), "3".to_owned())];
+        assert_eq!(swap_words("2 at 2.50, 1.2 or 2,000. Take 2.", &swaps, false), "3 at 2.50, 1.2 or 2,000. Take 3.");
     }
 
     #[test]

@@ -123,28 +123,53 @@ function describe(scene, entry) {
 
 /** @type {WeakSet<Entry[]>} The walks whose entries know their company. */
 const accompanied = new WeakSet();
+/** @type {WeakMap<Entry, Element>} */
+const namesakeBefore = new WeakMap();
+
+/**
+ * The text of the dialog that a control is in, if it is as short as a question.
+ * @param {Scene} scene
+ * @param {Entry} entry
+ */
+function questionOver(scene, { groups }) {
+  const dialog = groups.find((group) => group.role === "dialog");
+  if (!dialog || dialog.end - dialog.start > MAX_ROW_PIECES) return undefined;
+  const cells = cellsIn(scene, dialog);
+  return cells.length <= 2 * MAX_LONE_CELLS ? clip(cells.join(". "), 400) : undefined;
+}
 
 /**
  * What a recording needs to know of the controls around one.
  * @param {Scene} scene
  * @param {Entry} entry
  */
-function companyOf({ entries }, entry) {
+function companyOf(scene, entry) {
+  const { entries } = scene;
   if (!accompanied.has(entries)) {
     accompanied.add(entries);
     /** @type {Map<string, Entry>[]} */
-    const [lastOfRole, firstOfName] = [new Map(), new Map()];
+    const [lastOfRole, lastOfName] = [new Map(), new Map()];
     for (const each of entries.filter(({ role }) => !PASSIVE_ROLES.has(role))) {
       const [before, name] = [lastOfRole.get(each.role), squash(each.name).replace(/\d+/g, "")];
       each.beside = [before?.name ?? "", ""];
       if (before?.beside) before.beside[1] = each.name;
       lastOfRole.set(each.role, each);
-      const first = firstOfName.get(name);
-      if (first) first.namesakes = each.namesakes = true;
-      else firstOfName.set(name, each);
+      const last = lastOfName.get(name);
+      if (last) {
+        last.namesakes = each.namesakes = true;
+        namesakeBefore.set(each, last.element);
+      }
+      lastOfName.set(name, each);
     }
   }
-  return { beside: entry.beside, hasNamesakes: entry.namesakes };
+  if (PASSIVE_ROLES.has(entry.role)) return {};
+  return {
+    beside: entry.beside,
+    hasNamesakes: entry.namesakes,
+    lead: leadOf(scene, entry.element, namesakeBefore.get(entry)),
+    question: questionOver(scene, entry),
+    ...columnsOf(scene, entry),
+  };
 }
 
 /**

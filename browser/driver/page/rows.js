@@ -1,5 +1,5 @@
 // @ts-check
-// The row, list item or card that an element belongs to, which is what tells twins apart.
+// The row, list item or card that an element belongs to, its column and what stands before it, which tell twins apart.
 
 /** @typedef {{element: Element, cells: string[], repeats: boolean, inTable: boolean}} Row */
 
@@ -13,21 +13,29 @@ const rowCache = new WeakMap();
 
 /**
  * @param {Scene} scene
+ * @param {Span} span
+ */
+function cellsIn(scene, span) {
+  // Captions of buttons say what can be done to a row, not which row it is.
+  const text = scene.pieces
+    .slice(span.start, span.end)
+    .join("")
+    .replace(/\ufdd1[^\ufdd2]*\ufdd2/g, "");
+  return text
+    .split(/[\n\ufdd0-\ufdd2]/)
+    .map(tidy)
+    .filter((cell) => /[\p{L}\p{N}]/u.test(cell));
+}
+
+/**
+ * @param {Scene} scene
  * @param {Element} element
  * @param {Span} span
  */
 function asRow(scene, element, span) {
   let row = rowCache.get(span);
   if (!row) {
-    // Captions of buttons say what can be done to a row, not which row it is.
-    const text = scene.pieces
-      .slice(span.start, span.end)
-      .join("")
-      .replace(/\ufdd1[^\ufdd2]*\ufdd2/g, "");
-    const cells = text
-      .split(/[\n\ufdd0-\ufdd2]/)
-      .map(tidy)
-      .filter((cell) => /[\p{L}\p{N}]/u.test(cell));
+    const cells = cellsIn(scene, span);
     const inTable = element.matches("tr,[role=row]");
     const repeats = inTable || element.matches("li,article,[role=listitem]") || hasLookalike(element);
     rowCache.set(
@@ -130,4 +138,124 @@ function regionsMentioning(scene, wanted, withRows) {
     found.add(whole);
   }
   return regions;
+}
+
+const CELL = "td,th,[role=cell],[role=gridcell],[role=rowheader],[role=columnheader]";
+const MAX_LEAD_NODES = 16;
+
+/** @typedef {{headers: string[], columns: number[], starts: Map<Element, number>}} Layout */
+/** @type {WeakMap<Span, string[]>} */
+const headerCache = new WeakMap();
+/** @type {WeakMap<Span, Layout | undefined>} */
+const layoutCache = new WeakMap();
+
+/**
+ * The cell in each column of a row, so a wide one comes more than once.
+ * @param {Element} row
+ */
+function slotsOf(row) {
+  const cells = [...row.children].filter((child) => child.matches(CELL));
+  return cells.flatMap((cell) => Array(cell instanceof HTMLTableCellElement ? cell.colSpan : 1).fill(cell));
+}
+
+/**
+ * The first line of each column's header.
+ * @param {Scene} scene
+ * @param {Element} row
+ * @returns {string[]}
+ */
+function headersOver(scene, row) {
+  const table = row.closest("table,[role=table],[role=grid],[role=treegrid]");
+  const span = table && scene.blocks.get(table);
+  if (!span) return [];
+  let headers = headerCache.get(span);
+  if (!headers) {
+    const head = table instanceof HTMLTableElement ? table.tHead?.lastElementChild : undefined;
+    const first = head ?? table.querySelector("tr,[role=row]");
+    const slots = first ? slotsOf(first) : [];
+    const isHeader = (/** @type {Element} */ cell) => cell.matches("th,[role=columnheader]") || isEmpty(cell);
+    headers = (head || slots.every(isHeader) ? slots : []).map((cell) => {
+      const { start = 0, end = 0 } = scene.blocks.get(cell) ?? {};
+      return clip(linesOf(plainText(scene, start, end))[0] ?? "", 60);
+    });
+    headerCache.set(span, headers);
+  }
+  return headers;
+}
+
+/**
+ * The column of each piece of a row's text. A row that does not line up with the headers has none.
+ * @param {Scene} scene
+ * @param {Element | null | undefined} row
+ */
+function layoutOf(scene, row) {
+  const span = row && scene.blocks.get(row);
+  if (!span) return undefined;
+  if (!layoutCache.has(span)) {
+    const [headers, slots] = [headersOver(scene, row), slotsOf(row)];
+    const starts = new Map(slots.map((cell) => [cell, slots.indexOf(cell)]));
+    const columns = [...starts].flatMap(([cell, column]) => {
+      const within = scene.blocks.get(cell);
+      return within ? cellsIn(scene, within).map(() => column) : [];
+    });
+    const linesUp = headers.length === slots.length && columns.length === cellsIn(scene, span).length;
+    layoutCache.set(span, linesUp ? { headers, columns, starts } : undefined);
+  }
+  return layoutCache.get(span);
+}
+
+/**
+ * The headers over a control's row and over the control itself.
+ * @param {Scene} scene
+ * @param {Entry} entry
+ */
+function columnsOf(scene, entry) {
+  const cell = entry.element.closest(CELL);
+  const layout = layoutOf(scene, cell?.parentElement);
+  if (!cell || !layout) return {};
+  const { headers, columns, starts } = layout;
+  const isItsRow = rowOfEntry(scene, entry)?.element === cell.parentElement;
+  return { column: headers[starts.get(cell) ?? -1] || undefined, ...(isItsRow && { headers, columns }) };
+}
+
+/**
+ * What a node shows, be it text, a picture or a field's value. Buttons are left out.
+ * @param {Node} node
+ * @returns {string}
+ */
+function shownBy(node) {
+  if (node instanceof Text) return node.data;
+  if (!(node instanceof Element) || node.matches("button,[role=button],[type=password]")) return "";
+  if (!node.checkVisibility()) return "";
+  if (node instanceof HTMLImageElement) return node.alt;
+  if (isTextInput(node) || node instanceof HTMLSelectElement) return currentValue(node) ?? "";
+  return [...node.childNodes].slice(0, MAX_LEAD_NODES).map(shownBy).join(" ");
+}
+
+/**
+ * What stands just before a control: the rest of its line, or else the block above.
+ * @param {Scene} scene
+ * @param {Element} element
+ * @param {Element} [namesake] The one before it, whose line and block are not its own.
+ */
+function leadOf(scene, element, namesake) {
+  let lead = "";
+  /** @type {Node | null} */
+  let node = element;
+  for (let steps = 0; node && node !== document.body && steps < MAX_LEAD_NODES; steps++) {
+    if (!node.previousSibling) {
+      if (lead) break;
+      node = node.parentNode;
+      continue;
+    }
+    node = node.previousSibling;
+    if (node instanceof HTMLBRElement || (namesake && node.contains(namesake))) break;
+    const span = node instanceof Element ? scene.blocks.get(node) : undefined;
+    if (span && (lead || span.end - span.start > MAX_CLICKABLE_PIECES)) break;
+    const shown = shownBy(node);
+    if (!/[\p{L}\p{N}]/u.test(shown)) continue;
+    lead = `${shown} ${lead}`;
+    if (span) break;
+  }
+  return clip(tidy(lead), 80) || undefined;
 }

@@ -31,16 +31,20 @@ pub struct Replay {
 #[derive(Default)]
 pub struct Progress {
     pub heals: Vec<Healed>,
-    /// Something was done or checked.
+    /// Something was done or checked, or the step's words could now mean another control. It must not be decided again.
     pub has_begun: bool,
 }
 
 impl Replay {
     pub async fn run_step(&self, page: &mut impl Page, moves: &[Move], progress: &mut Progress) -> Result<(), Halt> {
-        for each in moves {
+        for (at, each) in moves.iter().enumerate() {
             progress.has_begun |= each.deed().is_none();
             let outcome = match each {
-                Move::Act(deed) => self.act(page, deed, progress).await,
+                Move::Act(deed) => {
+                    let next = moves[at + 1..].iter().find_map(Move::deed).map(|next| &next.action);
+                    let dismisses = matches!(next, Some(Action::Dialog { accept: false, .. }));
+                    self.act(page, deed, dismisses, progress).await
+                }
                 Move::Check { that, in_tab, timeout_ms } => {
                     page.turn_to(*in_tab, timeout_ms.map(Duration::from_millis));
                     common::check(page, that.clone()).await
@@ -57,7 +61,14 @@ impl Replay {
         Ok(())
     }
 
-    async fn act(&self, page: &mut impl Page, deed: &Deed, progress: &mut Progress) -> Result<Result<(), Halt>> {
+    /// `dismisses` says that a dialog which this opens will be dismissed, so that its words matter less.
+    async fn act(
+        &self,
+        page: &mut impl Page,
+        deed: &Deed,
+        dismisses: bool,
+        progress: &mut Progress,
+    ) -> Result<Result<(), Halt>> {
         let timeout = deed.timeout_ms.map(Duration::from_millis);
         let patience = timeout.map_or(self.patience, |timeout| timeout.max(self.patience));
         let mut action = deed.action.clone();
@@ -87,6 +98,9 @@ impl Replay {
         action.typed_text().filter(|_| deed.secret).into_iter().for_each(|template| page.keep_secret(template));
         let before = page.situation().await?;
         progress.has_begun = true;
+        if let Some(checked) = deed.checked.filter(|_| controls.iter().all(|control| control.checked == deed.checked)) {
+            return page.act(Action::Toggle { checked }, controls).await.map(|_| Ok(()));
+        }
         let effect = page.act(action, controls).await?;
         if effect.moved_tab() {
             page.turn_to(None, timeout);
@@ -98,7 +112,20 @@ impl Replay {
         let deadline = Instant::now() + patience;
         loop {
             let is_last_look = Instant::now() >= deadline;
-            match self.missing(page, &expected, &effect, &before).await? {
+            let missing = self.missing(page, &expected, &effect, &before).await?;
+            if let Some(recorded) = expected.dialog.as_ref().filter(|_| !dismisses) {
+                let dialog = page.situation().await?.dialog.or_else(|| effect.dialog.clone());
+                // Not even an update accepts another question.
+                match dialog.filter(|dialog| dialog.kind != "alert") {
+                    Some(dialog) if expected.is_question(&dialog.message) => return Ok(Ok(())),
+                    Some(dialog) => {
+                        let wanted = format!("the dialog {} after {}", quoted(recorded), deed.describe());
+                        return Ok(Err(Halt::failed(wanted, dialog.to_string())));
+                    }
+                    None => {}
+                }
+            }
+            match missing {
                 Some((wanted, seen)) if is_last_look && !self.is_updating => {
                     return Ok(Err(Halt::failed(
                         format!("{wanted} after {}, as when it was recorded", deed.describe()),
@@ -204,7 +231,13 @@ impl Replay {
             match print.find(&reading.controls) {
                 Found::Sure(control) => return Ok(Ok(claim(control))),
                 Found::Moved(control) if is_settled => return Ok(Ok(claim(control))),
+                Found::Changed(then, now) if is_last_look => {
+                    progress.has_begun = true;
+                    let seen = format!("one about {}, and it commits", quoted(&clip(&now, 160)));
+                    return Ok(Err(Halt::failed(format!("{template} about {}", quoted(&clip(&then, 160))), seen)));
+                }
                 Found::Tie(tied) if is_last_look || is_settled => {
+                    progress.has_begun |= print.has_lost_its_place(&reading.controls);
                     let seen = format!("{} that fit, and nothing to tell which", tied.len());
                     return Ok(Err(Halt::Failed {
                         expected: template.to_string(),
@@ -230,6 +263,7 @@ impl Replay {
                             return Ok(Ok(claim(healing.control)));
                         }
                         None if is_last_look => {
+                            progress.has_begun |= print.has_lost_its_place(&all.controls);
                             let mut near = Target::new(Naming::Phrase(print.name.clone()), Purpose::Any).nearest(&all);
                             if near.is_empty() {
                                 near.extend(all.controls.iter().filter(|control| control.role == print.role));

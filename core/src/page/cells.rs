@@ -12,7 +12,7 @@ const ROW_VERBS: &str = "add to cart|add to basket|add to bag|approve|archive|bo
     download|edit|enable|more|open|pay|refund|reject|remove|restore|select|view|view details";
 /// What any row may come to say.
 const STATES: &str = "active|approved|available|cancelled|closed|complete|completed|disabled|done|draft|enabled|failed|false|\
-    in stock|inactive|new|no|offline|online|open|paid|pending|published|rejected|shipped|true|unpaid|yes";
+    in stock|inactive|new|no|offline|online|open|overdue|paid|pending|published|rejected|shipped|true|unpaid|yes";
 
 static TIME: LazyLock<Regex> = LazyLock::new(|| {
     let month = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?";
@@ -24,7 +24,7 @@ static TIME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!("(?i-u){dates}|{times}|{ages}")).expect("a valid pattern")
 });
 
-fn is_one_of(list: &str, text: &str) -> bool {
+pub(super) fn is_one_of(list: &str, text: &str) -> bool {
     list.split('|').any(|each| each == text)
 }
 
@@ -40,8 +40,12 @@ pub fn timeless(text: &str) -> String {
     }
 }
 
-fn is_price(word: &str) -> bool {
+pub(super) fn is_price(word: &str) -> bool {
     !word.contains(char::is_alphabetic) && word.trim_end_matches(['.', ',']).contains(['.', ',', '$', '€', '£', '%'])
+}
+
+pub(super) fn is_state(cell: &str) -> bool {
+    is_one_of(STATES, &fold(cell))
 }
 
 /// A name or an order number is. A status, a price or a small count is not.
@@ -51,9 +55,9 @@ pub(super) fn is_telling(cell: &str) -> bool {
     !is_count && !is_price(&cell) && !is_one_of(STATES, &cell)
 }
 
-/// Whether the control's row has this cell, though a new layout may have split it, labelled it or joined it to others.
-/// `all` are the cells that are looked for. "Bob Smith" never stands for "Bob".
-pub(super) fn row_has(control: &Control, wanted: &str, all: &[String]) -> bool {
+/// Where the control's row has this cell, though a new layout may have split it, labelled it or joined it to others.
+/// `all` are the cells that are looked for. "Bob Smith" never stands for "Bob". A card's heading comes after its last cell.
+pub(super) fn places_of(control: &Control, wanted: &str, all: &[String]) -> Vec<usize> {
     let headings = control.group().filter(|_| !control.in_table);
     let cells: Vec<_> = control.row.iter().map(String::as_str).chain(headings).map(fold).collect();
     let wanted = fold(wanted);
@@ -72,7 +76,12 @@ pub(super) fn row_has(control: &Control, wanted: &str, all: &[String]) -> bool {
         has_words(cell, &wanted) && (is_labelled || rest().split(' ').all(is_aside))
     };
     let letters = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).collect::<String>();
-    let is_split = || (2..=4).any(|len| cells.windows(len).any(|run| letters(&run.concat()) == letters(&wanted)));
-    cells.iter().any(|cell| *cell == wanted || timeless(cell) == wanted || says_only_that(cell))
-        || (wanted.contains(' ') && is_split())
+    let is_split = |at: usize| {
+        (2..=4).filter_map(|len| cells.get(at..at + len)).any(|run| letters(&run.concat()) == letters(&wanted))
+    };
+    let is_here = |at: &usize| {
+        let cell = &cells[*at];
+        *cell == wanted || timeless(cell) == wanted || says_only_that(cell) || (wanted.contains(' ') && is_split(*at))
+    };
+    (0..cells.len()).filter(is_here).collect()
 }

@@ -93,6 +93,16 @@ pub struct Control {
     pub has_namesakes: bool,
     /// The names of the controls of its role just before and after it. Only a search by name reads them.
     pub beside: Vec<String>,
+    /// What stands just before it: text, a picture's description or a field's value. This and the next four are read with `beside`.
+    pub lead: Option<String>,
+    /// The text of its dialog, if that is short.
+    pub question: Option<String>,
+    /// The header of its column.
+    pub column: Option<String>,
+    /// Those of its table.
+    pub headers: Vec<String>,
+    /// Which of them each piece of its row is under.
+    pub columns: Vec<usize>,
     /// The words that it was asked for by, as templates.
     #[serde(skip)]
     pub asked_as: Vec<String>,

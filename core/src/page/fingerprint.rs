@@ -7,6 +7,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::Control;
+use super::identify::Place;
 use crate::text::{clip, quoted};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,13 +46,28 @@ pub struct Fingerprint {
     /// The cells that say which row it is in. This and the rest are what [`Self::among`] found to tell it from others.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub in_row: Vec<String>,
+    /// Where each of those stood.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<Place>,
+    /// The header of its column.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<String>,
+    /// What stands just before it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub after: Option<String>,
+    /// The headings and the question over a control that destroys or confirms, if they say more than `group`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub about: Option<String>,
+    /// The state that a checkbox was in beforehand.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub was_checked: Option<bool>,
     /// The name or role of a group around it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inside: Option<String>,
     /// Its role, frame and attributes tell it from the others.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_attributes: bool,
-    /// Nothing does: it was the first of two, or the like.
+    /// It was the first of two, or the like. This counts only where `column` and `after` leave several.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub position: Option<(usize, usize)>,
     /// It is no control, and only this finds it.
@@ -60,8 +76,8 @@ pub struct Fingerprint {
 }
 
 crate::texts!(Fingerprint {
-    name, test_id, field, frame, row, group, element_id, value, path, beside, in_row, inside, selector;
-    role, needs_context, input_type, in_table, by_attributes, position
+    name, test_id, field, frame, row, group, element_id, value, path, beside, in_row, places, column, after, about, inside, selector;
+    role, needs_context, input_type, in_table, by_attributes, position, was_checked
 });
 
 impl Fingerprint {
@@ -92,7 +108,13 @@ impl Fingerprint {
         }
         // It serves only to heal a label, which is never done on a neighbour's word in a table.
         self.beside.retain(|_| !self.in_table);
-        Self { row: vec![], needs_context: false, group: self.group.as_deref().map(without_ids), ..self }
+        Self {
+            row: vec![],
+            needs_context: false,
+            was_checked: None,
+            group: self.group.as_deref().map(without_ids),
+            ..self
+        }
     }
 
     /// Whether the very element this was taken from still means the same. Lists reuse elements for other rows.
@@ -145,10 +167,13 @@ impl fmt::Display for Fingerprint {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} {}", if self.role.is_empty() { "control" } else { &self.role }, quoted(&clip(&self.name, 80)))?;
         let context = self.row.iter().find(|cell| **cell != self.name).or(self.group.as_ref());
-        match self.in_row.first().or(self.inside.as_ref()).or(context.filter(|_| self.needs_context)) {
-            Some(context) => write!(f, " in {}", quoted(&clip(context, 48))),
-            None => Ok(()),
+        let short = |text: &String| quoted(&clip(text, 48));
+        if let Some(context) = self.in_row.first().or(self.inside.as_ref()).or(context.filter(|_| self.needs_context)) {
+            write!(f, " in {}", short(context))?;
         }
+        self.in_row.iter().skip(1).try_for_each(|cell| write!(f, ", {}", short(cell)))?;
+        self.column.iter().try_for_each(|column| write!(f, " under {}", short(column)))?;
+        self.after.iter().try_for_each(|lead| write!(f, " after {}", short(lead)))
     }
 }
 

@@ -20,6 +20,8 @@ const LOADED: &str = "add admin after again all alternative always and another a
     production public redo repeat replace resume second selected shipping signup start stop test undo unlock unmute up upload weekly with without yearly";
 /// These may come and go.
 const FILLER: &str = "a an the my your our please now here click go to view see show open enter type choose pick page step item items it this button me";
+/// A field's label may gain or lose these and still ask for the same thing, where "Name" is not "Company name".
+const NEUTRAL: &str = "address choice field full method name number option optional preferred required text value";
 /// The first of each stands for the rest.
 const SYNONYMS: [&[&str]; 20] = [
     &["login", "log in", "sign in", "log on", "signin", "logon"],
@@ -152,7 +154,9 @@ impl Fingerprint {
         } else if is_certain {
             same_page || is_field || (grows_or_shrinks && (control.is_toggle() || control.role != "link"))
         } else {
-            same_spot && grows_or_shrinks && (is_field || is_verb(&old) || is_verb(&new))
+            let is_neutral = |word: &String| is_in(NEUTRAL, word) || is_in(NEUTRAL, &format!("{word}s"));
+            let asks_the_same = is_field && old.symmetric_difference(&new).all(is_neutral);
+            same_spot && grows_or_shrinks && (asks_the_same || is_verb(&old) || is_verb(&new))
         };
         fits.then_some(Healing { control, is_certain })
     }
@@ -188,6 +192,10 @@ mod tests {
         }
         assert_eq!(heals("textbox", "Name", "Full name"), [true; 2]);
         assert_eq!(heals("textbox", "Comment", "Message"), [true, false]);
+        assert_eq!(heals("textbox", "Delivery", "Delivery address"), [true; 2]);
+        for (old, new) in [("Name", "Company name"), ("Pet name", "Name"), ("Email", "Manager email")] {
+            assert_eq!(heals("textbox", old, new), [true, false], "{new}");
+        }
     }
 
     #[test]

@@ -1,20 +1,26 @@
 //! Finding, on another day, the control that a fingerprint was taken from.
 
-use super::cells::{is_row_verb, is_telling, row_has, timeless};
+mod row_key;
+
+pub use row_key::Place;
+
+use super::cells::{is_price, is_row_verb, is_telling, places_of, timeless};
 use super::fingerprint::{is_stable, without_ids};
 use super::target::plain_name;
-use super::{Control, Fingerprint, Query};
+use super::{Control, Fingerprint, Query, commits};
+use crate::recording::subject;
 use crate::text::{fold, has_words};
 
 /// A block with more cells than this is a part of the page, and not a row.
 const MAX_LONE_ROW_CELLS: usize = 8;
-const MAX_TELLING_CELLS: usize = 3;
 
 #[derive(Debug)]
 pub enum Found<'a> {
     Sure(&'a Control),
     /// It fits, but is under another heading. That may be a new layout, or a page that is about to be replaced.
     Moved(&'a Control),
+    /// It fits, but would commit to something else: what it was about, and what it is about now.
+    Changed(String, String),
     Tie(Vec<&'a Control>),
     None,
 }
@@ -47,6 +53,27 @@ fn in_page_order(controls: &mut [&Control]) {
     controls.sort_by_key(|control| (control.handle.document, control.order));
 }
 
+/// What stands before it, less what changes by itself. A field with nothing there goes by what it holds.
+fn lead_of(control: &Control) -> Option<String> {
+    let lead = timeless(control.lead.as_ref().or(control.value.as_ref().filter(|_| control.editable))?);
+    let words: Vec<_> = lead.split_whitespace().filter(|word| !is_price(word)).collect();
+    Some(if words.is_empty() { lead.clone() } else { words.join(" ") }).filter(|lead| !lead.is_empty())
+}
+
+/// Its dialog's question, or else all the headings over it.
+fn subject_of(control: &Control) -> String {
+    let mut parts: Vec<_> = control.question.iter().map(String::as_str).collect();
+    for group in control.groups.iter().filter(|group| !group.name.is_empty()) {
+        if !parts.iter().any(|part| part.contains(&group.name)) {
+            parts.push(&group.name);
+        }
+        if group.role == "dialog" {
+            break;
+        }
+    }
+    without_ids(&timeless(&parts.join(". ")))
+}
+
 impl Fingerprint {
     /// A reading that has every control of this name.
     pub fn query(&self) -> Query {
@@ -59,6 +86,7 @@ impl Fingerprint {
     /// its row or group. `typed` is what the run has typed: a row that has such a cell is the run's own, whatever its number.
     pub fn among(control: &Control, namesakes: &[Control], asked: &[String], typed: &[String]) -> Self {
         let mut print = Self::of(control);
+        print.was_checked = control.checked.filter(|_| same_family("checkbox", &control.role));
         let mut all: Vec<_> = namesakes.iter().filter(|other| print.has_name_of(other)).collect();
         if control.selector.is_some() && !all.iter().any(|listed| listed.handle == control.handle) {
             return Self { selector: control.selector.clone(), in_row: asked.to_vec(), ..print };
@@ -86,12 +114,11 @@ impl Fingerprint {
             rivals.retain(|other| is_inside(other, group));
         }
 
-        let is_own = |cell: &String| control.names().any(|name| plain_name(name) == plain_name(cell));
-        let cells: Vec<_> = control.row.iter().filter(|cell| !is_own(cell) && !is_row_verb(cell)).cloned().collect();
         let rows_differ =
             rivals.iter().any(|other| other.row != control.row) && control.row.len() <= MAX_LONE_ROW_CELLS;
         if is_about_its_row || is_row_asked || rows_differ {
-            print.in_row = row_key(&cells, &mut rivals, |cell| mentions(cell, asked), |cell| mentions(cell, typed));
+            (print.in_row, print.places) =
+                row_key::choose(control, &mut rivals, |cell| mentions(cell, asked), |cell| mentions(cell, typed));
         }
         let landmarks = control.all_groups().map(|group| &group.role).filter(|role| *role != "section");
         let tells_all = |name: &&String| !rivals.is_empty() && !rivals.iter().any(|other| is_inside(other, name));
@@ -108,15 +135,77 @@ impl Fingerprint {
         if !rivals.is_empty() && !print.by_attributes {
             all.retain(|each| each.handle == control.handle || rivals.iter().any(|rival| rival.handle == each.handle));
             print.position = all.iter().position(|each| each.handle == control.handle).map(|at| (at + 1, all.len()));
+            print.tell_by_surroundings(control, &rivals);
+        }
+        let is_its_subject =
+            print.in_row.is_empty() || (control.question.is_some() && !control.in_table && !control.has_twins);
+        if is_its_subject && commits(&print.role, &print.name) && subject::is_grave(&print.name) {
+            let heading = print.group.as_deref().map(without_ids).unwrap_or_default();
+            print.about = Some(subject_of(control)).filter(|about| *about != heading);
         }
         print
+    }
+
+    /// For twins that no row, group or attribute tells apart.
+    fn tell_by_surroundings(&mut self, control: &Control, rivals: &[&Control]) {
+        self.column = control.column.clone().filter(|_| rivals.iter().any(|rival| rival.column != control.column));
+        let left = rivals.iter().filter(|rival| self.column.is_none() || rival.column == control.column);
+        // Unless each has its own, it is only what the first of them happens to follow.
+        let leads: Option<Vec<_>> = left.map(|rival| lead_of(rival)).collect();
+        self.after = lead_of(control).filter(|own| leads.iter().flatten().any(|lead| lead != own));
+        let shares_its_block = !control.in_table && rivals.iter().all(|rival| rival.row == control.row);
+        if shares_its_block && self.after.as_ref().is_some_and(|lead| control.row.contains(lead)) {
+            // The block is the whole list, and its other lines are not this one's.
+            self.in_row.retain(|cell| Some(cell) == self.after.as_ref());
+            self.places.clear();
+        }
+    }
+
+    fn has_surroundings_of(&self, control: &Control) -> bool {
+        let is_under = |wanted: &String| match &control.column {
+            Some(column) => plain_name(column) == plain_name(wanted),
+            // The columns may have become cards.
+            None => !control.in_table && !places_of(control, wanted, std::slice::from_ref(wanted)).is_empty(),
+        };
+        let is_after = |wanted: &String| lead_of(control).is_some_and(|lead| plain_name(&lead) == plain_name(wanted));
+        self.column.iter().all(is_under) && self.after.iter().all(is_after)
+    }
+
+    /// Whether what is missing is its row, column or section, so that its name could now mean a control in another.
+    pub fn has_lost_its_place(&self, controls: &[Control]) -> bool {
+        let has_place = !self.in_row.is_empty() || self.inside.is_some() || self.position.is_some();
+        has_place
+            && (self.in_its_place(controls.iter()).is_empty() || controls.iter().any(|each| self.has_name_of(each)))
+    }
+
+    /// Refuses a control that commits if it has come to be about something else.
+    fn vetted<'a>(&self, control: &'a Control, found: Found<'a>) -> Found<'a> {
+        let is_grave = subject::is_grave(&self.name);
+        let (then, now) = match (&self.about, &self.group) {
+            _ if !commits(&self.role, &self.name) => return found,
+            (Some(about), _) => (about, subject_of(control)),
+            (None, Some(group)) if self.in_row.is_empty() => {
+                let heading = control.group().map(without_ids).unwrap_or_default();
+                let is_unchanged = heading == without_ids(group);
+                (group, if is_grave && !is_unchanged { subject_of(control) } else { heading })
+            }
+            _ => return found,
+        };
+        if subject::is_same(&without_ids(then), &now, &self.name) { found } else { Found::Changed(then.clone(), now) }
     }
 
     fn has_name_of(&self, control: &Control) -> bool {
         let name = plain_name(&self.name);
         // A field's label may have become its placeholder.
         let mut names = control.names().take(if control.editable { usize::MAX } else { 1 });
-        same_family(&self.role, &control.role) && names.any(|each| plain_name(each) == name)
+        // "Delete" may have gained the label "Delete Bob".
+        let names_its_row = || {
+            control.aliases.iter().any(|alias| plain_name(alias) == name)
+                && control.row.iter().any(|cell| has_words(&fold(&control.name), &fold(cell)) && *cell != control.name)
+                && !subject::gains_weight(&format!("{name} {}", control.row.join(" ")), &control.name)
+        };
+        same_family(&self.role, &control.role)
+            && (names.any(|each| plain_name(each) == name) || (!self.in_row.is_empty() && names_its_row()))
     }
 
     fn has_attributes_of(&self, control: &Control) -> bool {
@@ -127,7 +216,7 @@ impl Fingerprint {
 
     /// Those of `controls` that are in its row, group and frame.
     pub(super) fn in_its_place<'a>(&self, controls: impl Iterator<Item = &'a Control>) -> Vec<&'a Control> {
-        let in_its_row = |control: &&Control| self.in_row.iter().all(|cell| row_has(control, cell, &self.in_row));
+        let in_its_row = |control: &&Control| row_key::fits(control, &self.in_row, &self.places);
         let in_its_frame = |control: &&Control| self.role.is_empty() || control.frame.is_some() == self.frame.is_some();
         let pool: Vec<_> =
             controls.filter(|control| !control.behind_modal).filter(in_its_frame).filter(in_its_row).collect();
@@ -144,10 +233,14 @@ impl Fingerprint {
         let mut pool = self.in_its_place(controls.iter().filter(|control| self.has_name_of(control)));
         if let Some((position, count)) = self.position {
             in_page_order(&mut pool);
-            return match pool.get(position.wrapping_sub(1)).filter(|_| pool.len() == count) {
-                Some(control) => Found::Sure(control),
-                None if pool.is_empty() => Found::None,
-                None => Found::Tie(pool),
+            let placed = pool.get(position.wrapping_sub(1)).copied().filter(|_| pool.len() == count);
+            pool.retain(|control| self.has_surroundings_of(control));
+            let is_told = self.column.is_some() || self.after.is_some();
+            return match (&pool[..], placed.filter(|control| self.has_surroundings_of(control))) {
+                ([], _) => Found::None,
+                (&[control], _) if is_told => self.vetted(control, Found::Sure(control)),
+                (_, Some(control)) => self.vetted(control, Found::Sure(control)),
+                _ => Found::Tie(pool),
             };
         }
         let same_group = |control: &Control| {
@@ -165,9 +258,9 @@ impl Fingerprint {
             [] => Found::None,
             [_, _, ..] if !lead_to_one_page(&pool) => Found::Tie(pool),
             [control, ..] if same_group(control) || self.group.is_none() || !self.in_row.is_empty() => {
-                Found::Sure(control)
+                self.vetted(control, Found::Sure(control))
             }
-            [control, ..] => Found::Moved(control),
+            [control, ..] => self.vetted(control, Found::Moved(control)),
         }
     }
 
@@ -191,32 +284,4 @@ fn is_about_its_row(control: &Control) -> bool {
             .is_some_and(|cell| plain_name(cell) == plain_name(&control.name))
     };
     if control.in_table { is_generic || !heads_row() } else { is_generic && control.row.len() <= MAX_LONE_ROW_CELLS }
-}
-
-/// The cells that a row must have to be this one. The rivals that have them all are left.
-fn row_key(
-    cells: &[String],
-    rivals: &mut Vec<&Control>,
-    is_asked: impl Fn(&str) -> bool,
-    is_typed: impl Fn(&str) -> bool,
-) -> Vec<String> {
-    let lasting: Vec<_> = cells.iter().map(|cell| timeless(cell)).filter(|cell| !cell.is_empty()).collect();
-    let telling: Vec<_> = lasting.iter().filter(|cell| is_telling(cell)).cloned().collect();
-    let has = |rival: &Control, cell: &String| row_has(rival, cell, std::slice::from_ref(cell));
-    let own = telling.iter().find(|cell| is_typed(cell) && !rivals.iter().any(|rival| has(rival, cell)));
-    let mut key = match lasting.iter().chain(cells).find(|cell| is_asked(cell)).or(own) {
-        Some(cell) => vec![cell.clone()],
-        None => {
-            [&telling[..], &lasting, cells].into_iter().find(|cells| !cells.is_empty()).unwrap_or_default().to_vec()
-        }
-    };
-    key.truncate(MAX_TELLING_CELLS);
-    rivals.retain(|rival| key.iter().all(|cell| row_has(rival, cell, &key)));
-    for cell in telling.iter().chain(&lasting).chain(cells) {
-        if rivals.iter().any(|rival| !has(rival, cell)) {
-            rivals.retain(|rival| has(rival, cell));
-            key.push(cell.clone());
-        }
-    }
-    key
 }

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::Origin;
+use super::{Origin, subject};
 use crate::page::{Action, Effect, timeless};
 use crate::text::{counted, fold, quoted};
 
 const MAX_SIGNS: usize = 3;
 const MAX_SIGN_WORDS: usize = 12;
+const MAX_QUESTION_WORDS: usize = 60;
 /// A message that has gained one of these does not say what it did.
 const BAD_NEWS: [&str; 13] = [
     "cannot", "denied", "error", "fail", "failed", "invalid", "no", "not", "required", "sorry", "t", "unable", "wrong",
@@ -52,10 +53,14 @@ fn is_passive(role: &str) -> bool {
 
 /// A line without its times, and with `#` for each number or code.
 fn sign(line: &str) -> String {
+    sign_of(line, MAX_SIGN_WORDS)
+}
+
+fn sign_of(line: &str, max_words: usize) -> String {
     let word = |word: &str| {
         if word.contains(char::is_numeric) && !word.contains("${") { "#".to_owned() } else { word.to_owned() }
     };
-    timeless(line).split_whitespace().take(MAX_SIGN_WORDS).map(word).collect::<Vec<_>>().join(" ")
+    timeless(line).split_whitespace().take(max_words).map(word).collect::<Vec<_>>().join(" ")
 }
 
 fn words(text: &str) -> Vec<String> {
@@ -77,7 +82,7 @@ impl Expected {
         let mut expected = Self {
             url: effect.page_changed.then(|| origin.shape(&effect.url)),
             http_error: effect.http_status.is_some_and(|status| status >= 400),
-            dialog: effect.dialog.as_ref().map(|dialog| sign(&dialog.message)),
+            dialog: effect.dialog.as_ref().map(|dialog| sign_of(&dialog.message, MAX_QUESTION_WORDS)),
             tabs: effect.tabs.len(),
             downloads: effect.downloads.len(),
             ..Self::default()
@@ -117,6 +122,16 @@ impl Expected {
 
     pub fn is_dialog(&self, message: &str) -> bool {
         self.dialog.as_ref().is_none_or(|sign| resembles(sign, message))
+    }
+
+    /// Whether a dialog asks what the recorded one did, so that it may be accepted.
+    pub fn is_question(&self, message: &str) -> bool {
+        self.dialog.as_ref().is_none_or(|recorded| {
+            // Some recordings have only the start of it.
+            let is_cut = recorded.split(' ').count() == MAX_SIGN_WORDS;
+            let length = if is_cut { MAX_SIGN_WORDS } else { MAX_QUESTION_WORDS };
+            subject::is_same(&sign_of(recorded, length), &sign_of(message, length), "")
+        })
     }
 
     /// Whether the page has changed in place as it did. `changes` is all that is new since the action.

@@ -211,7 +211,9 @@ impl Folder {
             None => Some(here),
         };
         let on = acted.targets.iter().cloned().map(Fingerprint::pared).collect();
+        let was_checked = acted.targets.first().and_then(|target| target.was_checked);
         Some(Deed {
+            checked: was_checked.filter(|_| action == Action::CLICK).map(|was| !was),
             action,
             on,
             in_tab: (tab != 1).then_some(tab),

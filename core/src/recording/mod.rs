@@ -4,6 +4,7 @@ mod address;
 mod expected;
 mod fold;
 mod parts;
+pub(crate) mod subject;
 mod substitute;
 
 pub use address::{Origin, is_alike};
@@ -60,6 +61,9 @@ pub struct Deed {
     pub action: Action,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub on: Vec<Fingerprint>,
+    /// The state that a click gave a checkbox. One that has it already is left alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checked: Option<bool>,
     /// `None` is the first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub in_tab: Option<u32>,
@@ -83,6 +87,8 @@ impl Texts for Move {
                 for target in &mut deed.on {
                     visit(&mut target.name);
                     target.in_row.each_text(visit);
+                    target.column.each_text(visit);
+                    target.after.each_text(visit);
                     target.inside.each_text(visit);
                     target.selector.each_text(visit);
                 }

@@ -49,7 +49,9 @@ pub fn substitute(each: &mut Move, swaps: &[(String, String)]) {
                     as_shown(&mut target.name)
                 }
                 target.in_row.each_text(&mut as_shown);
-                [&mut target.inside, &mut target.group].into_iter().for_each(|text| text.each_text(&mut as_shown));
+                [&mut target.inside, &mut target.group, &mut target.column, &mut target.after, &mut target.about]
+                    .into_iter()
+                    .for_each(|text| text.each_text(&mut as_shown));
                 [&mut target.selector, &mut target.value, &mut target.test_id]
                     .into_iter()
                     .for_each(|text| text.each_text(&mut as_typed));

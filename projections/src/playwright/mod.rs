@@ -220,6 +220,10 @@ impl Writer<'_> {
             Action::Back => format!("{page}.goBack()"),
             Action::Forward => format!("{page}.goForward()"),
             Action::Reload => format!("{page}.reload()"),
+            // `setChecked` reads the box back, which a dialog or another page would prevent.
+            Action::Click { .. } if deed.checked.is_some() && deed.then.dialog.is_none() && deed.then.url.is_none() => {
+                format!("{}.setChecked({})", target?, deed.checked?)
+            }
             Action::Click { button: Button::Left, count: 1 } => format!("{}.click()", target?),
             Action::Click { button, count } => {
                 format!("{}.click({{ button: {}, clickCount: {count} }})", target?, serde_json::json!(button))

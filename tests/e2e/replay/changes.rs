@@ -1,4 +1,4 @@
-//! One flow on each of three pages, replayed after the page has changed. The page reports what was really done to it.
+//! One flow on each of four pages, replayed after the page has changed. The page reports what was really done to it.
 
 use super::record;
 use crate::support::{Env, in_repo};
@@ -143,6 +143,8 @@ fn a_table() {
             ("<td>Bob</td><td>Viewer", "<td>Dan</td><td>Viewer"),
             ("'Bob'", "'Dan'"),
         ],
+        &[("<td>Bob</td><td>Viewer", "<td>Dee</td><td>Bob"), ("'Bob'", "'Dee'")],
+        &[("<td>Bob</td><td>Viewer", "<td>Dee</td><td>Viewer</td><td>Bob"), ("'Bob'", "'Dee'")],
     ];
     withstands("people", &flow, &["pick Cat", "edit Bob", "save Bob Bobby", "delete Ann"], harmless, regressions);
 }
@@ -172,6 +174,7 @@ fn a_form() {
         &[("<fieldset><legend>Shipping", "<fieldset hidden><legend>Shipping")],
         &[("<label>City <input name=\"shipping_city\"", "<label hidden>City <input")],
         &[("Email <", "Backup email <"), ("'email '", "'backup '")],
+        &[("Email <", "Manager email <"), (" name=\"email\"", ""), ("'email '", "'manager '")],
         &[("Monthly", "Yearly"), ("monthly", "yearly")],
         &[(">Next<", ">Back<"), ("hit('next')", "hit('back')")],
         &[(">Next<", ">Next and pay<"), ("hit('next')", "hit('pay')")],
@@ -180,4 +183,47 @@ fn a_form() {
     ];
     let hits = ["shipping Leeds", "email a@example.test", "monthly", "next", "submit"];
     withstands("account", &flow, &hits, harmless, regressions);
+}
+
+#[test]
+fn lookalikes() {
+    let flow = [
+        "click --selector [data-is=ann-eve]",
+        "click --selector [data-is=pro]",
+        "click --selector [data-is=write]",
+        "click --selector [data-is=eggs]",
+        "click --selector [data-is=dog]",
+        "click --selector [data-is=fast]",
+        "click --label Erase",
+        "click --label Clean",
+        "dialog accept",
+        "click --label Manage",
+        "click --label Confirm",
+    ];
+    let harmless: &[Edits] = &[
+        &[
+            ("<th>From</th><th>To", "<th>To</th><th>From"),
+            ("Ann</td><td>Eve", "Eve</td><td>Ann"),
+            ("Cy</td><td>Dee", "Dee</td><td>Cy"),
+        ],
+        &[("<th>From</th><th>To", "<th>Sender</th><th>Recipient")],
+        &[("data-is=\"ann-eve\"", "aria-label=\"Void Ann\"")],
+        &[("<span>Slow", "<span>Rush</span> <button onclick=hit(0)>Pick</button><br><span>Slow")],
+        &[("<h2>Actions", "<h2>Danger zone"), ("<h1>Customer Bob", "<h1>Customer Bob: details")],
+        &[("Delete 1 file?", "Are you sure you want to delete 1 file?"), ("Archive report", "Really archive report")],
+    ];
+    let regressions: &[Edits] = &[
+        &[("Ann</td><td>Eve", "Eve</td><td>Ann"), ("Ann Eve", "Eve Ann")],
+        &[("Pro", "Gold")],
+        &[("Write", "Admin")],
+        &[("eggs", "jam")],
+        &[("dog", "owl")],
+        &[("Fast", "Rush")],
+        &[("Bob", "Ann")],
+        &[("1 file", "ALL 250 files"), ("clean one", "clean all")],
+        &[("Archive report.pdf", "Delete all files"), ("'archive'", "'delete'")],
+        &[("It stays in", "It leaves"), ("'archive'", "'move'")],
+    ];
+    let hits = ["void Ann Eve", "Pro", "Write true", "eggs", "dog", "Fast", "erase Bob", "clean one", "archive"];
+    withstands("lookalikes", &flow, &hits, harmless, regressions);
 }

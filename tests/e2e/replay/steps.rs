@@ -113,3 +113,28 @@ fn it_never_acts_on_the_page_that_it_is_leaving() {
     env.run(&format!("replay {run} --timeout 1")).exits(1).has("the page /two");
     env.site.saw(&["1"]);
 }
+
+#[test]
+fn a_click_on_a_checkbox_replays_to_the_state_that_it_gave() {
+    let env = Env::new();
+    let page = "<label><input type=checkbox onchange=hit(this.checked)> News</label>";
+    let run = record(&env, &env.site.page("/", page), &["click --label News"]);
+    env.site.saw(&["true"]);
+    env.site.page("/", &page.replace("onchange", "checked onchange"));
+    env.ok(&format!("replay {run}"));
+    env.site.saw(&[]);
+}
+
+#[test]
+fn another_value_may_name_another_row() {
+    let env = Env::new();
+    let row = |name: &str, team: &str| {
+        format!("<tr><td>{name}<td>{team}<td><button id={name} onclick=hit(this.id)>Delete</button>")
+    };
+    let page = format!("<table><tr><th>Name<th>Team<th>{}{}</table>", row("Bob", "Sales"), row("Cy", "Legal"));
+    let run = record(&env, &env.site.page("/", &page), &["click --selector '#Bob'"]);
+    env.ok(&format!("replay {run} --set Bob=Cy"));
+    env.run(&format!("replay {run} --set Bob=Cy --set Bob=Ann")).exits(2).has("twice");
+    env.run(&format!("replay {run} --set Bob=")).exits(2).has("step 1");
+    env.site.saw(&["Bob", "Cy"]);
+}

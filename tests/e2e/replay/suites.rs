@@ -123,3 +123,15 @@ fn a_recording_of_the_first_format_still_replays() {
     env.ok(&format!("test {} --frozen --url {}", spec.display(), env.site.page("/", &page))).has("3 steps replayed");
     env.site.saw(&["edit Bob", "save Bob Bobby", "delete Ann"]);
 }
+
+#[test]
+fn an_update_does_not_move_a_step_to_another_row() {
+    let env = Env::new();
+    let page = "<table><tr><td>Ann<td><button>Delete</button><tr><td>Bob<td><button onclick=hit('Bob')>Delete</button></table>";
+    env.site.page("/", page);
+    spec(&env, "row", "1. Click Delete in the row of 'Bob'. Check that the page shows 'Ann'.");
+    env.ok("test specs --update");
+    env.site.page("/", &page.replace("<td>Bob", "<td>Bob Smith"));
+    env.run("test specs --update --timeout 1").exits(1);
+    env.site.saw(&["Bob"]);
+}

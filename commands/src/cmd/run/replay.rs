@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reverie_core::event::PlanLoaded;
-use reverie_core::page::Action;
+use reverie_core::page::{Action, Subject};
 use reverie_core::plan::{Status, Step};
 use reverie_core::recording::{Move, Origin, substitute};
 use reverie_core::text::{Texts, clip, quoted};
@@ -48,6 +48,23 @@ pub fn parse_swap(text: &str) -> Result<(String, String), String> {
         .filter(|(old, _)| !old.is_empty())
         .map(|(old, new)| (old.to_owned(), new.to_owned()))
         .ok_or("write it as OLD=NEW".to_owned())
+}
+
+/// A field may be left empty, but a target or a check for text may not.
+fn is_blanked(each: &Move, swap: &(String, String)) -> bool {
+    let blanks = |mut each: Move| {
+        match &mut each {
+            Move::Act(deed) => deed.action = Action::Hover,
+            Move::Check { that, .. } => that.retain(|condition| !matches!(condition.subject, Subject::Value { .. })),
+            _ => {}
+        }
+        let mut count = 0;
+        each.each_text(&mut |text| count += usize::from(text.trim().is_empty()));
+        count
+    };
+    let mut changed = each.clone();
+    substitute(&mut changed, std::slice::from_ref(swap));
+    blanks(changed) > blanks(each.clone())
 }
 
 impl Command for Args {
@@ -185,6 +202,21 @@ impl Args {
                 format!("the run has no {} to replace", quoted(old)),
                 "give --set a whole value as it was typed, or --var for a variable",
             ));
+        }
+        for (at, swap) in self.swaps.iter().enumerate() {
+            let old = quoted(&swap.0);
+            if self.swaps[..at].iter().any(|earlier| earlier.0 == swap.0) {
+                return Err(Error::refused(format!("--set replaces {old} twice"), "give each OLD one NEW"));
+            }
+            if let Some(n) = steps.iter().position(|step| step.moves.iter().any(|each| is_blanked(each, swap))) {
+                return Err(Error::refused(
+                    format!(
+                        "with nothing in place of {old}, step {} has no text to check or to find its control by",
+                        n + 1
+                    ),
+                    "give --set a NEW, or export the run as a spec and edit that",
+                ));
+            }
         }
         let host = |origin: &Origin| origin.0.split_once("://").map(|(_, host)| host.to_owned()).unwrap_or_default();
         let moved = [(then.0.clone(), now.0.clone()), (host(then), host(now))];
