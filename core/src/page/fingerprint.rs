@@ -55,7 +55,7 @@ pub struct Fingerprint {
     /// What stands just before it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub after: Option<String>,
-    /// The headings and the question over a control that destroys or confirms, if they say more than `group`.
+    /// The headings and the question over a control that commits, if they say more than `group`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub about: Option<String>,
     /// The state that a checkbox was in beforehand.

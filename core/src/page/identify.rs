@@ -137,9 +137,9 @@ impl Fingerprint {
             print.position = all.iter().position(|each| each.handle == control.handle).map(|at| (at + 1, all.len()));
             print.tell_by_surroundings(control, &rivals);
         }
-        let is_its_subject =
-            print.in_row.is_empty() || (control.question.is_some() && !control.in_table && !control.has_twins);
-        if is_its_subject && commits(&print.role, &print.name) && subject::is_grave(&print.name) {
+        // Among rows, its own row is its subject.
+        let is_among_rows = !print.in_row.is_empty() && (control.in_table || control.has_twins);
+        if !is_among_rows && commits(&print.role, &print.name) {
             let heading = print.group.as_deref().map(without_ids).unwrap_or_default();
             print.about = Some(subject_of(control)).filter(|about| *about != heading);
         }
@@ -180,18 +180,22 @@ impl Fingerprint {
 
     /// Refuses a control that commits if it has come to be about something else.
     fn vetted<'a>(&self, control: &'a Control, found: Found<'a>) -> Found<'a> {
-        let is_grave = subject::is_grave(&self.name);
-        let (then, now) = match (&self.about, &self.group) {
-            _ if !commits(&self.role, &self.name) => return found,
-            (Some(about), _) => (about, subject_of(control)),
-            (None, Some(group)) if self.in_row.is_empty() => {
-                let heading = control.group().map(without_ids).unwrap_or_default();
-                let is_unchanged = heading == without_ids(group);
-                (group, if is_grave && !is_unchanged { subject_of(control) } else { heading })
+        if !commits(&self.role, &self.name) {
+            return found;
+        }
+        let group = self.group.as_ref().filter(|_| self.in_row.is_empty());
+        let Some(then) = self.about.as_ref().or(group).map(|then| without_ids(then)) else { return found };
+        let (now, heading) = (subject_of(control), control.group().map(without_ids).unwrap_or_default());
+        let is_strict = subject::is_grave(&self.name) && (self.in_row.is_empty() || control.question.is_some());
+        let is_same = match group.map(|group| without_ids(group)) {
+            Some(group) if self.about.is_none() && group == heading => true,
+            _ if is_strict => subject::is_same(&then, &now, &self.name),
+            group => {
+                group.is_none_or(|group| subject::is_same(&group, &heading, &self.name))
+                    && !subject::swaps_a_name(&then, &now)
             }
-            _ => return found,
         };
-        if subject::is_same(&without_ids(then), &now, &self.name) { found } else { Found::Changed(then.clone(), now) }
+        if is_same { found } else { Found::Changed(then, now) }
     }
 
     fn has_name_of(&self, control: &Control) -> bool {

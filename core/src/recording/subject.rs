@@ -46,6 +46,14 @@ pub fn gains_weight(then: &str, now: &str) -> bool {
     words(now).difference(&words(then)).any(|word| is_weighty(word))
 }
 
+/// Whether "Customer Bob" has become "Customer Ann". Headings that are further off are held only to this.
+pub fn swaps_a_name(then: &str, now: &str) -> bool {
+    let has_own_name = |text: &str, other: &str| {
+        names(text).difference(&words(other)).any(|word| !is_in(NEUTRAL, word) && !is_in(FORM_WORDS, word))
+    };
+    has_own_name(then, now) && has_own_name(now, then)
+}
+
 /// Words may come or go, but none may be swapped for another, and none that weighs may come. `label` is the control's own,
 /// and is empty for a native dialog.
 pub fn is_same(then: &str, now: &str, label: &str) -> bool {
@@ -77,6 +85,12 @@ mod tests {
         ] {
             assert!(is_same(then, now, label), "{now}");
         }
+    }
+
+    #[test]
+    fn a_name_is_told_from_other_words() {
+        assert!(swaps_a_name("Address. Customer Bob", "Address. Customer Ann"));
+        assert!(!swaps_a_name("Your Order. Tea shop", "Your Basket. Teahouse"));
     }
 
     #[test]
