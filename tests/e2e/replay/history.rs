@@ -82,6 +82,6 @@ fn a_walkthrough_leaves_the_rest_of_the_spec_byte_for_byte() {
 fn a_run_folder_from_another_machine_lists_and_replays() {
     let ((env, run), elsewhere) = (with_run("Ada"), Env::new());
     let root = env.project.join(".reverie/runs");
-    assert_eq!(column(&elsewhere.json(&format!("runs list --root {}", root.display()))["runs"], "id"), [run.clone()]);
+    assert_eq!(column(&elsewhere.json(&format!("runs list --root {}", root.display()))["runs"], "id"), [run.as_str()]);
     elsewhere.ok(&format!("replay {run} --root {}", root.display()));
 }
