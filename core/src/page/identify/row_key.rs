@@ -53,8 +53,12 @@ fn rank_of(control: &Control, at: usize, label: Option<&str>) -> usize {
 /// Whether the control's row has these cells, each under its header or, with no such header, in the order that it had.
 pub(super) fn fits(control: &Control, cells: &[String], places: &[Place]) -> bool {
     let mut ranked = Vec::new();
+    // A row that has become a card may have its name and role in one line.
+    let has_left_its_table = !control.in_table && places.iter().any(|place| place.column.is_some());
+    let tags = TAGS.rsplit('|').filter(|_| has_left_its_table).map(str::to_owned);
+    let known: Vec<_> = cells.iter().cloned().chain(tags).collect();
     for (index, cell) in cells.iter().enumerate() {
-        let found = places_of(control, cell, cells);
+        let found = places_of(control, cell, &known);
         let Some(place) = places.get(index).filter(|_| !found.is_empty()) else {
             if found.is_empty() {
                 return false;
@@ -185,6 +189,8 @@ mod tests {
         let is_bob = |headers, now| fits(&row(headers, now), &cells, &places);
         assert!(is_bob("Manager|Name", "Dee|Bob") && is_bob("Who|Role", "Bob|Viewer") && is_bob("", "1001|Bob"));
         assert!(!is_bob("Manager|Name", "Bob|Dee") && !is_bob("", "Dee|Editor|Bob"));
+        let card = |line| fits(&Control { in_table: false, ..row("", line) }, &cells, &places);
+        assert!(card("Bob Editor") && !card("Bob Smith Editor"));
         let (cells, places) = key("", "Ann|Bob", "Bob|Ann");
         assert!(fits(&row("", "Ann|Leeds|Bob"), &cells, &places) && !fits(&row("", "Bob|Ann"), &cells, &places));
     }
