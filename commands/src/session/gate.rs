@@ -164,12 +164,16 @@ impl Gate {
             }
             let (asked, typed) = (self.variables.expand(&control.asked_as), self.session.typed.lock().clone());
             let print = Fingerprint::among(control, &namesakes, &asked, &Vec::from(typed));
-            // A variable that did not name it may have the same value by chance, unless it is in the row that the run made.
+            // A variable that did not name it may have the same value by chance, unless it is in the row or heading that the run made.
             let names = names_within(&control.asked_as);
-            let in_row =
-                self.variables.contract(print.in_row.clone(), |name, value| names.contains(name) || value.len() > 2);
+            let is_wanted = |name: &str, value: &str| names.contains(name) || value.len() > 2;
+            let [group, about, after] =
+                [&print.group, &print.about, &print.after].map(|text| self.variables.contract(text.clone(), is_wanted));
             prints.push(Fingerprint {
-                in_row,
+                in_row: self.variables.contract(print.in_row.clone(), is_wanted),
+                group,
+                about,
+                after,
                 ..self.variables.contract(print, |name, _| names.contains(name) || name == UNIQUE)
             });
         }

@@ -15,7 +15,7 @@ use crate::shell::Shell;
 
 /// Run a pending checkpoint's command in this terminal, once you have seen it, and record the outcome
 ///
-/// It exits 1 if the command fails, or prints something other than a title such as "…; expect 1." asks for.
+/// It exits 1 if the command fails, or does not print what a title such as "…; expect 1." asks for.
 #[derive(clap::Args)]
 pub struct Args {
     id: String,
