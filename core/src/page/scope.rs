@@ -73,6 +73,22 @@ impl Scope {
         controls.into_iter().filter(|control| best.is_some() && fit_of(control) == best).collect()
     }
 
+    /// Whether the row has these words only as part of a longer name, as "Bob" is of "Bob Smith".
+    pub fn is_part_of_a_name_in(&self, control: &Control) -> bool {
+        let wanted = fold(&self.name);
+        let has_it = |text: &String| has_words(&fold(text), &wanted);
+        let is_longer_name = |cell: &String| {
+            let words: Vec<_> = cell.split(' ').collect();
+            let mut names = words.split(|word| !word.starts_with(char::is_uppercase)).map(|name| name.join(" "));
+            names.any(|name| has_it(&name) && fold(name.trim_end_matches([':', ',', '.'])) != wanted)
+        };
+        let mut cells = control.row.iter().filter(|cell| has_it(cell)).peekable();
+        !wanted.is_empty()
+            && matches!(self.kind, ScopeKind::Row | ScopeKind::Any)
+            && cells.peek().is_some()
+            && cells.all(is_longer_name)
+    }
+
     fn best_fit(&self, regions: &[Region]) -> Option<Fit> {
         regions.iter().filter_map(|region| self.fit(&region.role, &region.names, region.in_table)).max()
     }

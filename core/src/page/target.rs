@@ -146,6 +146,11 @@ impl Target {
 
     pub fn find<'a>(&self, reading: &'a Reading) -> Result<&'a Control, Miss<'a>> {
         let mut found = self.matches(reading);
+        // With Bob's row gone, his Delete is not that of Bob Smith.
+        found.retain(|control| {
+            !(self.within.as_ref().is_some_and(|scope| scope.is_part_of_a_name_in(control))
+                && super::commits(&control.role, &control.name))
+        });
         if found.iter().any(|control| !control.behind_modal) {
             found.retain(|control| !control.behind_modal);
         }
@@ -365,8 +370,13 @@ mod tests {
     #[test]
     fn a_row_without_the_control_does_not_borrow_a_similar_rows() {
         let mut page = page(vec![control("button", "Delete", "Bob Smith")]);
-        page.regions.push(Region { role: "row".into(), names: vec!["Bob".into()], ..Region::default() });
         assert_eq!(found("Delete", Some("Bob"), &page), Err(0));
+        page.controls.push(control("button", "Delete", "Order 1042|Sent to Ann today"));
+        assert_eq!([found("Delete", Some("1042"), &page), found("Delete", Some("Ann"), &page)], [Ok(1); 2]);
+        page.controls[0].name = "Edit".into();
+        assert_eq!(found("Edit", Some("Bob"), &page), Ok(0));
+        page.regions.push(Region { role: "row".into(), names: vec!["Bob".into()], ..Region::default() });
+        assert_eq!(found("Edit", Some("Bob"), &page), Err(0));
     }
 
     #[test]
