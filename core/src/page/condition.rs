@@ -156,6 +156,17 @@ impl Condition {
     }
 }
 
+impl fmt::Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Attached => "attached",
+            Self::Visible => "visible",
+            Self::Checked => "checked",
+            Self::Enabled => "enabled",
+        })
+    }
+}
+
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let not = if self.negated { "not " } else { "" };
@@ -172,15 +183,7 @@ impl fmt::Display for Condition {
                 href.as_ref().map_or(Ok(()), |href| write!(f, " and its target contains '{href}'"))
             }
             Subject::Value { target, value } => write!(f, "{target} {}", value.phrase(self.negated)),
-            Subject::State { target, state } => {
-                let state = match state {
-                    State::Attached => "attached",
-                    State::Visible => "visible",
-                    State::Checked => "checked",
-                    State::Enabled => "enabled",
-                };
-                write!(f, "{target} is {not}{state}")
-            }
+            Subject::State { target, state } => write!(f, "{target} is {not}{state}"),
             Subject::Count { target, count } => write!(f, "count of {target} is {not}{count}"),
             Subject::Rows { within, count } => write!(f, "count of rows{} is {not}{count}", inside(within)),
             Subject::Download { content } => write!(f, "download {}", content.phrase(self.negated)),

@@ -5,7 +5,7 @@ use reverie_core::page::Action;
 
 use super::by_builtin::Builtin;
 use super::by_chat::Escalation;
-use super::fence::{describe, judge};
+use super::fence::describe;
 use super::{Driver, Engine, Next, Part, Pause, Proposal, Task};
 use crate::Page;
 use crate::models::{Chat, SystemOne};
@@ -97,7 +97,8 @@ impl<P: Page> Driver<'_, P> {
         Escalation { chat, trigger }.propose(self, task).await
     }
 
-    fn doubt_about(&self, Proposal { next, told }: &Proposal, task: &Task) -> Option<String> {
+    fn doubt_about(&self, proposal: &Proposal, task: &Task) -> Option<String> {
+        let Proposal { next, told } = proposal;
         let recent = task.history.iter().rev().take(5);
         let doubt = match next {
             _ if told.confidence < self.stack.min_confidence => "low confidence",
@@ -112,9 +113,7 @@ impl<P: Page> Driver<'_, P> {
                 if action.typed_text().is_some() && recent.clone().any(is_undo) {
                     "it would undo a value"
                 } else {
-                    return judge(self.page, &mut task.mandate.clone(), action, targets)
-                        .err()
-                        .map(|refusal| refusal.reason);
+                    return self.foresee(task, proposal).err().map(|pause| pause.reason);
                 }
             }
             _ => return None,

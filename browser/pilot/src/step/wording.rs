@@ -1,7 +1,7 @@
 //! Saying a recorded move as a step, in words that this grammar reads wherever it has some.
 
 use reverie_core::page::{
-    Action, Button, Condition, Fingerprint, Matcher, Naming, Scope, ScopeKind, Scroll, Source, State, Subject, Target,
+    Action, Button, Condition, Fingerprint, Matcher, Naming, Scope, ScopeKind, Scroll, Source, Subject, Target,
 };
 use reverie_core::recording::Move;
 use reverie_core::text::{clip, one_line};
@@ -82,15 +82,7 @@ fn statement(Condition { subject, negated }: &Condition) -> String {
         Subject::Value { target, value } => format!("{} {}", named(target), compared(value)),
         Subject::Rows { within, count } => format!("the page {shows} {count} rows{}", inside(within)),
         Subject::Count { target, count } => format!("the number of controls called {} {is} {count}", named(target)),
-        Subject::State { target, state } => {
-            let state = match state {
-                State::Attached => "attached",
-                State::Visible => "visible",
-                State::Checked => "checked",
-                State::Enabled => "enabled",
-            };
-            format!("{} {is} {state}", named(target))
-        }
+        Subject::State { target, state } => format!("{} {is} {state}", named(target)),
     }
 }
 
