@@ -5,7 +5,9 @@ use reverie_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::client::{Client, print};
-use crate::cmd::{admin, checkpoint, drive, log, memory, page, plan, run, runs, voice};
+use crate::cmd::{
+    admin, agent, checkpoint, dashboard, drive, extension, log, memory, page, plan, policy, run, runs, voice,
+};
 use crate::command::Command;
 use crate::daemon::Context;
 use crate::protocol::{Caller, Output};
@@ -127,6 +129,14 @@ requests! {
     Resolve(checkpoint::resolve::Args),
     #[command(skip)]
     Begin(checkpoint::exec::Begin),
+    Ui(dashboard::ui::Args),
+    Watch(dashboard::watch::Args),
+    Browsers(extension::browsers::Args),
+    Groups(extension::groups::Args),
+    Group(extension::group::Args),
+    Ungroup(extension::ungroup::Args),
+    Audit(policy::audit::Args),
+    Policy(policy::rules::Args),
     Enable(memory::enable::Args),
     Disable(memory::disable::Args),
     Repos(memory::repos::Args),
@@ -154,6 +164,13 @@ enum Local {
     Model(memory::model::Command),
     Exec(checkpoint::exec::Args),
     Demo(run::demo::Args),
+    Mcp(agent::mcp::Args),
+    Install(agent::install::Args),
+    Uninstall(agent::uninstall::Args),
+    Extension(extension::stage::Args),
+    Allow(extension::allow::Args),
+    #[command(hide = true)]
+    NativeHost(extension::host::Args),
     Init(admin::init::Args),
     #[command(subcommand)]
     Log(log::Command),
@@ -171,6 +188,12 @@ impl Local {
             Self::Model(command) => command.run(client),
             Self::Exec(args) => args.run(client),
             Self::Demo(args) => args.run(client),
+            Self::Mcp(args) => args.run(client),
+            Self::Install(args) => args.run(client),
+            Self::Uninstall(args) => args.run(client),
+            Self::Extension(args) => args.run(client),
+            Self::Allow(args) => args.run(client),
+            Self::NativeHost(args) => args.run(client),
             Self::Init(args) => args.run(client),
             Self::Log(command) => command.run(client),
             Self::Logs(args) => args.run(client),

@@ -1,11 +1,14 @@
 //! The `reverie` program: a thin client, and the daemon that it starts.
 
+mod agents;
 mod cli;
 mod client;
 mod cmd;
 mod command;
 mod daemon;
+mod dashboard;
 mod engines;
+mod extension;
 mod files;
 mod home;
 mod memory;

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use reverie_core::Error;
+use reverie_core::memory::Channel;
 use serde::{Deserialize, Serialize};
 
 use crate::cli::Request;
@@ -32,6 +33,9 @@ pub struct Caller {
     pub session: Option<String>,
     pub json: bool,
     pub has_terminal: bool,
+    /// How a person made this request, if by another way than a terminal.
+    #[serde(default)]
+    pub person: Option<Channel>,
 }
 
 impl Caller {

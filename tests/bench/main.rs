@@ -1,5 +1,7 @@
 //! Runs reverie and agent-browser in turn on the same pages, and prints medians and their ratios.
 
+mod dashboard;
+mod extension;
 mod memory;
 mod miniwob;
 mod replay;
@@ -44,7 +46,7 @@ const ADMIN_FLOW: [(&str, Option<&str>); 18] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 9] = [
+    let sections: [(&str, fn()); 11] = [
         ("status", status),
         ("start", start),
         ("small", small),
@@ -53,6 +55,8 @@ fn main() {
         ("replay", replay::flow),
         ("history", replay::history),
         ("memory", memory::run),
+        ("dashboard", dashboard::run),
+        ("extension", extension::run),
         ("miniwob", miniwob::run),
     ];
     println!("{:<54}{:>10}{:>10}{:>8}", "", "reverie", "other", "ratio");

@@ -36,7 +36,7 @@ impl Client {
             return Err(Error::refused("the working directory's path is not UTF-8", "rename it, or work from another"));
         }
         let env = std::env::vars_os().filter_map(as_text).collect();
-        let caller = Caller { cwd, env, session, json, has_terminal: std::io::stdin().is_terminal() };
+        let caller = Caller { cwd, env, session, json, has_terminal: std::io::stdin().is_terminal(), person: None };
         Ok(Self { home: Home::locate(&caller)?, caller })
     }
 

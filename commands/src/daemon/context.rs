@@ -30,7 +30,7 @@ pub struct Context {
 }
 
 impl Context {
-    pub(super) fn new(daemon: Arc<Daemon>, caller: Caller, parts: mpsc::Sender<Frame>) -> Self {
+    pub fn new(daemon: Arc<Daemon>, caller: Caller, parts: mpsc::Sender<Frame>) -> Self {
         let (project, settings, redactors, abandoned) = Default::default();
         Self { daemon, caller, project, settings, redactors, parts, abandoned }
     }

@@ -20,6 +20,8 @@ use tokio::net::UnixListener;
 use tokio::sync::watch;
 
 use crate::client::Connection;
+use crate::dashboard::Dashboard;
+use crate::extension::Browsers;
 use crate::files::cannot;
 use crate::home::Home;
 use crate::memory::Memories;
@@ -40,6 +42,8 @@ pub struct Daemon {
     pub ending: watch::Sender<Option<Ending>>,
     pub memories: Memories,
     pub trails: TrailCache,
+    pub dashboard: Dashboard,
+    pub browsers: Browsers,
     /// Held while a checkpoint or an import is decided on and recorded.
     pub runs_turn: tokio::sync::Mutex<()>,
     _writer_lock: File,
@@ -99,6 +103,8 @@ impl Daemon {
             ending: watch::Sender::new(None),
             memories: Memories::default(),
             trails: TrailCache::default(),
+            dashboard: Dashboard::default(),
+            browsers: Browsers::default(),
             runs_turn: tokio::sync::Mutex::default(),
             _writer_lock: writer_lock,
             home,

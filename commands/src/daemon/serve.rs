@@ -48,7 +48,8 @@ impl Daemon {
                 _ = terminate.recv() => break Ending::Exit,
                 _ = interrupt.recv() => break Ending::Exit,
                 _ = ticks.tick() => {
-                    if *self.clients.borrow() > 0 || !self.sessions.all().is_empty() {
+                    let is_kept = self.dashboard.is_in_use() || self.browsers.is_in_use();
+                    if is_kept || *self.clients.borrow() > 0 || !self.sessions.all().is_empty() {
                         last_used = Instant::now();
                     }
                     // With its socket deleted, nobody could ever reach it again.

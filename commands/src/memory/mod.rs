@@ -53,7 +53,7 @@ pub fn turn<T>(cx: &Context, work: impl FnOnce(&mut Desk) -> Result<T>) -> Resul
 }
 
 pub fn channel(cx: &Context) -> Channel {
-    if cx.caller.has_terminal { Channel::Terminal } else { Channel::NoTerminal }
+    cx.caller.person.unwrap_or(if cx.caller.has_terminal { Channel::Terminal } else { Channel::NoTerminal })
 }
 
 /// A conclusion's text as it will be kept. Passwords typed in this project's sessions are masked too.

@@ -119,6 +119,9 @@ pub enum Decision {
 pub enum Channel {
     Terminal,
     NoTerminal,
+    Dashboard,
+    /// A form that the agent's program showed to its user.
+    Elicitation,
 }
 
 impl fmt::Display for Decision {
@@ -133,6 +136,8 @@ impl fmt::Display for Channel {
         f.write_str(match self {
             Self::Terminal => "in a terminal",
             Self::NoTerminal => "with no terminal",
+            Self::Dashboard => "in the dashboard",
+            Self::Elicitation => "in a form of the agent's program",
         })
     }
 }

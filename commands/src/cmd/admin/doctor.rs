@@ -10,10 +10,10 @@ use crate::client::Client;
 use crate::command::{Reply, lines};
 use crate::daemon::journal::log_error;
 use crate::files::cannot;
-use crate::project;
 use crate::protocol::Output;
 use crate::session::BrowserArgs;
 use crate::settings::Settings;
+use crate::{agents, extension, project};
 
 /// Check the settings, the browser, the log and the daemon, and say how to mend what is wrong
 #[derive(clap::Args)]
@@ -48,11 +48,13 @@ impl Args {
             ("log", log.map(|log| format!("{} events in {}", log.records, home.log().display()))),
             ("daemon", client.connect_or_start().map(|daemon| format!("process {}", daemon.greeting.pid))),
         ];
+        let results = results.into_iter().chain(agents::diagnose(client)).chain(extension::diagnose(client));
         let checks = results.map(|(name, result)| match result {
             Ok(detail) => Check { name, ok: true, detail, hint: None },
             Err(error) => Check { name, ok: false, detail: error.message, hint: Some(error.hint) },
         });
-        Ok(Diagnosis { ok: checks.iter().all(|check| check.ok), checks: checks.into() }.render(caller.json))
+        let checks: Vec<_> = checks.collect();
+        Ok(Diagnosis { ok: checks.iter().all(|check| check.ok), checks }.render(caller.json))
     }
 }
 

@@ -1,0 +1,5 @@
+//! Commands that connect coding agents.
+
+pub mod install;
+pub mod mcp;
+pub mod uninstall;

@@ -1,0 +1,4 @@
+//! Commands that open the dashboard.
+
+pub mod ui;
+pub mod watch;

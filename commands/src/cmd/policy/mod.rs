@@ -1,0 +1,4 @@
+//! Commands about the site policy.
+
+pub mod audit;
+pub mod rules;
