@@ -1,6 +1,7 @@
 //! A session: a browser window, its secrets, and its stream in the log.
 
 mod engine;
+mod frames;
 mod gate;
 mod open;
 mod options;
@@ -9,7 +10,6 @@ mod registry;
 use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use gate::{ActionReport, Gate};
 pub use open::{Opening, connect};
@@ -17,19 +17,15 @@ pub use options::{BrowserArgs, MAX_VIEWPORT_SIDE, parse_header};
 use parking_lot::Mutex;
 pub use registry::{Key, Sessions};
 use reverie_core::Result;
-use reverie_core::event::{Event, FrameTaken, PlanLoaded};
+use reverie_core::event::{Event, PlanLoaded};
 use reverie_core::redact::Redactor;
 use reverie_core::variables::{self, Variables};
-use reverie_driver::{Browser, Picture, PictureFormat, Window};
+use reverie_driver::{Browser, Window};
 use reverie_pilot::step::secrets_in;
 use reverie_projections::RunDetail;
 use serde::{Deserialize, Serialize};
-use tokio::sync::watch;
 
-use crate::daemon::journal::{Journal, log_error};
-
-/// A frame is taken once the session has been left alone this long, so that it never delays a command.
-const FRAME_AFTER: Duration = Duration::from_millis(250);
+use crate::daemon::journal::Journal;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Identity {
@@ -58,9 +54,7 @@ pub struct Session {
     pub driving: crate::engines::Driving,
     pub narrator: crate::narration::Narrator,
     journal: Arc<Journal>,
-    /// The newest event that has no frame after it yet.
-    unframed: watch::Sender<Option<u64>>,
-    last_frame: Mutex<String>,
+    camera: frames::Camera,
     /// The latest values, by which a row that the run has made is known.
     typed: Mutex<VecDeque<String>>,
 }
@@ -81,21 +75,8 @@ impl Session {
         redactor: Arc<Mutex<Redactor>>,
         journal: Arc<Journal>,
     ) -> Self {
-        let (page_turn, plan_turn, unframed, last_frame, typed, narrator, driving) = Default::default();
-        Self {
-            identity,
-            browser,
-            window,
-            redactor,
-            page_turn,
-            plan_turn,
-            journal,
-            unframed,
-            last_frame,
-            typed,
-            narrator,
-            driving,
-        }
+        let (page_turn, plan_turn, camera, typed, narrator, driving) = Default::default();
+        Self { identity, browser, window, redactor, page_turn, plan_turn, journal, camera, typed, narrator, driving }
     }
 
     pub async fn record(&self, event: impl Into<Event>) -> Result<u64> {
@@ -139,32 +120,6 @@ impl Session {
             latest.truncate(REMEMBERED);
         }
         is_secret
-    }
-
-    /// Records how the page looks now, if an event is waiting for that and it has changed.
-    pub async fn take_frame(&self) {
-        let Some(after) = self.unframed.send_replace(None) else { return };
-        let take = async {
-            let picture = Picture { format: PictureFormat::Jpeg { quality: 55 }, full: false };
-            let jpeg = self.window.page(None, Duration::ZERO).await?.screenshot(picture).await?;
-            let blob = tokio::task::block_in_place(|| self.journal.blobs.put(&jpeg)).map_err(log_error)?;
-            if std::mem::replace(&mut *self.last_frame.lock(), blob.clone()) != blob {
-                self.record(FrameTaken { after, blob }).await?;
-            }
-            Ok(())
-        };
-        // A page behind a dialog, or a hung one, has no picture to give.
-        let _: Result<()> = take.await;
-    }
-
-    async fn keep_taking_frames(&self) {
-        let mut unframed = self.unframed.subscribe();
-        while unframed.wait_for(Option::is_some).await.is_ok() {
-            if tokio::time::timeout(FRAME_AFTER, unframed.changed()).await.is_err() && self.page_turn.try_lock().is_ok()
-            {
-                self.take_frame().await;
-            }
-        }
     }
 }
 

@@ -192,13 +192,19 @@ pub struct ScreenshotSaved {
     pub path: String,
 }
 
-/// How the page looked after an event.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// How the page looked after an event, or before an action.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct FrameTaken {
     /// 0 is the event just before this one.
     pub after: u64,
     /// The hash of a JPEG in the blob store. In a trail that has not been imported, its path in the run's folder.
     pub blob: String,
+    /// It is the page as the action that comes next found it, and `after` means nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub leads: bool,
+    /// Where that action's target is, in fractions of the picture's width and height.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mark: Option<Rect>,
 }
 
 /// Stands where the log itself has something to say: an erased or lost event, or the erasure.
@@ -218,7 +224,7 @@ crate::texts!(Noted { text });
 crate::texts!(Acted { action, caption, url, targets, effect, traffic, error; by, tab, target_box, input_sent, secret, timeout_ms });
 crate::texts!(Checked { conditions, results, url; passed, by, tab, timeout_ms });
 crate::texts!(ScreenshotSaved { ; path });
-crate::texts!(FrameTaken { ; after, blob });
+crate::texts!(FrameTaken { ; after, blob, leads, mark });
 crate::texts!(Gap { ; why, was });
 crate::texts!(Healed { from, to });
 crate::texts!(Paused { ; ms });
@@ -233,6 +239,7 @@ impl FrameTaken {
     pub fn file(&self, seq: u64) -> String {
         match self.blob.starts_with("frames/") {
             true => self.blob.clone(),
+            false if self.leads => format!("frames/{:06}-before.jpg", seq + 1),
             false => format!("frames/{:06}.jpg", if self.after == 0 { seq - 1 } else { self.after }),
         }
     }

@@ -25,7 +25,7 @@ impl Line<'_> {
 pub fn events_of(line: Value) -> Vec<Event> {
     let file = if line["event"] == "frame" { &line["file"] } else { &line["frame"] };
     let file = file.as_str().filter(|name| !name.contains('/') && name.ends_with(".jpg"));
-    let frame = file.map(|name| FrameTaken { after: 0, blob: format!("frames/{name}") }.into());
+    let frame = file.map(|name| FrameTaken { blob: format!("frames/{name}"), ..FrameTaken::default() }.into());
     if line["event"] == "frame" && frame.is_some() {
         return Vec::from_iter(frame);
     }

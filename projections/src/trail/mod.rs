@@ -6,7 +6,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use reverie_core::event::{Event, FrameTaken, Legacy, Recorded, Started, StopReason, Stopped};
+use reverie_core::event::{Event, Legacy, Recorded, Started, StopReason, Stopped};
 use reverie_core::text::digest;
 use serde_json::Value;
 
@@ -71,7 +71,9 @@ pub fn read(folder: &Path, utc_offset_seconds: i32) -> io::Result<Trail> {
         for mut event in read {
             let seq = events.last().map_or(2, |last| last.seq + 1).max(own_seq.unwrap_or(0).min(u64::MAX / 2));
             if let Event::FrameTaken(frame) = &mut event {
-                **frame = FrameTaken { blob: frame.file(own_seq.unwrap_or(seq).max(1)), after: 0 };
+                frame.blob = frame.file(own_seq.unwrap_or(seq).clamp(1, u64::MAX / 2));
+                // A reference means the same event only while the lines keep their numbers.
+                frame.after = if own_seq == Some(seq) { frame.after } else { 0 };
             }
             events.push(Recorded { seq, id: 0, time_ms, stream: String::new(), event });
         }
@@ -82,8 +84,8 @@ pub fn read(folder: &Path, utc_offset_seconds: i32) -> io::Result<Trail> {
 
 /// A trail is a file of the project, so it must not be able to speak of memory or of other runs.
 fn is_of_a_session(event: &Event) -> bool {
-    let kinds =
-        "start stop plan mark note act check screenshot frame heal pause save route checkpoint exec resolve legacy gap";
+    let kinds = "start stop plan mark note act check screenshot frame heal pause save route checkpoint exec resolve \
+        goal suggest reject call yield finding say ask answer legacy gap";
     kinds.split(' ').any(|kind| kind == event.kind().0)
 }
 

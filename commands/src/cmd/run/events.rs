@@ -94,8 +94,8 @@ impl Source {
     }
 
     pub fn latest(&self, cx: &Context, count: usize) -> Result<Events> {
-        // No more than every other event is a frame.
-        let mut latest = self.read(cx, &self.seqs(cx, 0, count.saturating_mul(2), true)?, 0)?;
+        // An event has no more than two frames.
+        let mut latest = self.read(cx, &self.seqs(cx, 0, count.saturating_mul(3), true)?, 0)?;
         latest.events.drain(..latest.events.len().saturating_sub(count));
         Ok(latest)
     }

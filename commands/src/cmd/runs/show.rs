@@ -37,6 +37,7 @@ impl Args {
         for Recorded { seq, event, .. } in &events {
             // A frame is recorded a little later than the event that it shows.
             if let Event::FrameTaken(taken) = event
+                && !taken.leads
                 && (if taken.after == 0 { last_action } else { taken.after }) <= at
             {
                 frame = Some(folder.join(taken.file(*seq))).filter(|file| file.is_file()).or(frame);
