@@ -257,8 +257,8 @@ impl Work<'_> {
             _ => timeout_at(deadline, self.carry_out(n, text, how)).await.unwrap_or_else(|_| Err(late())),
         };
         self.gate.turn_to(None, None);
-        session.take_frame().await;
         let Err(halt) = outcome else { return mark(Status::Pass, String::new()).await.map(|_| None) };
+        session.take_frame().await;
         let screenshot =
             screenshot::save(&self.gate, Picture { format: PictureFormat::Png, full: false }, None).await.ok();
         let url = self.gate.page().await.map(|page| page.url()).unwrap_or_default();

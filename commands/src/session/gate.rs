@@ -107,6 +107,7 @@ impl Gate {
         self.guard_secrets(&page, &mut template, &action, &targets).await?;
 
         let (tab, url, prints) = (page.number(), page.url(), self.fingerprints(&page, &targets).await);
+        let before = self.frame_before(&page, &action, &targets).await;
         let caption = self.narrate(&page, &template, &targets);
         let outcome = page.perform(&action, &targets).await;
         // A new document or tab has no caption yet.
@@ -133,11 +134,10 @@ impl Gate {
             timeout_ms: self.own_timeout_ms(),
         };
         let did = acted.describe();
-        let seq = self.session.record(acted).await.map_err(|error| Error {
+        let seq = self.record_action(before, acted).await.map_err(|error| Error {
             message: format!("the action ran, but it could not be recorded: {}", error.message),
             ..error
         })?;
-        self.session.unframed.send_replace(Some(seq));
         Ok(ActionReport { did, seq, effect: effect?, value: outcome.value })
     }
 
@@ -235,7 +235,7 @@ impl Gate {
             tab: self.tab,
             timeout_ms: self.own_timeout_ms(),
         };
-        self.session.unframed.send_replace(Some(self.session.record(checked.clone()).await?));
+        self.frame_check(self.session.record(checked.clone()).await?);
         Ok(checked)
     }
 }

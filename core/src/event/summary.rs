@@ -30,6 +30,7 @@ impl fmt::Display for Event {
                 format!("check {}: {}", if checked.passed { "PASS" } else { "FAIL" }, checks.join("; "))
             }
             Self::ScreenshotSaved(saved) => format!("screenshot {}", saved.path),
+            Self::FrameTaken(frame) if frame.leads => "frame before an action".to_owned(),
             Self::FrameTaken(frame) => format!("frame after #{}", frame.after),
             Self::Healed(healed) => format!("HEALED {} is now {}", healed.from, healed.to),
             Self::Paused(paused) => format!("pause for {} ms", paused.ms),

@@ -26,6 +26,7 @@ const SCRIPT: &str = page_script!(
     "read",
     "activity",
     "aim",
+    "pose",
     "overlay",
     "question",
     "guard",

@@ -79,6 +79,7 @@ pub fn fold(wire: &Wire, state: &mut State, notice: &Notice) -> Option<()> {
                 ("Fetch", event) => intercept::answer(wire, notice.session, window, event, notice.parse()?),
                 ("Runtime", "consoleAPICalled") => tab.history.add_console(notice.parse()?),
                 ("Runtime", "exceptionThrown") => tab.history.add_exception(notice.parse()?),
+                ("Page", "screencastFrame") => super::screencast::fold(wire, tab, notice.parse()?),
                 ("Page", "javascriptDialogOpening") => {
                     open_dialog(wire, tab, window.options.answer_dialogs, notice.parse()?)
                 }

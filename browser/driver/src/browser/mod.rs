@@ -7,6 +7,7 @@ pub(crate) mod handover;
 pub(crate) mod history;
 pub(crate) mod intercept;
 pub(crate) mod requests;
+pub(crate) mod screencast;
 pub(crate) mod state;
 
 use std::path::PathBuf;

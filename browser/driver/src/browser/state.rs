@@ -65,6 +65,9 @@ pub struct Tab {
     pub listeners: HashMap<u32, HashSet<i64>>,
     pub requests: Requests,
     pub history: History,
+    pub cast: super::screencast::Cast,
+    /// The target of the next action may have changed since it was found.
+    pub doubts_target: bool,
     pub dialog: Option<Dialog>,
     /// Dialogs that were answered by a standing rule and not yet reported.
     pub answered_dialogs: Vec<Dialog>,

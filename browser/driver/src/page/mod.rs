@@ -9,6 +9,7 @@ mod keyboard;
 pub(crate) mod navigate;
 pub(crate) mod overlay;
 mod pointer;
+mod pose;
 mod read;
 mod report;
 pub(crate) mod screenshot;

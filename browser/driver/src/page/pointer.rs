@@ -78,7 +78,7 @@ impl Doing<'_> {
         let contemporaries = Ref(self.page.window.refs.lock().last);
         loop {
             let is_last_try = self.page.is_out_of_time();
-            if needs.attempt > 0 {
+            if self.page.tab(|tab| std::mem::take(&mut tab.doubts_target))? || needs.attempt > 0 {
                 // While we waited, it may have been drawn anew or have come to mean something else.
                 let now = self.page.current_form(control.handle, &fingerprint, contemporaries).await?;
                 let changed = || Error::refused(format!("{control} changed or left the page"), "reverie observe");
