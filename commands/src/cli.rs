@@ -217,6 +217,7 @@ pub fn run() -> u8 {
     let result = Client::new(cli.session, cli.json).and_then(|client| match cli.command {
         AnyCommand::Daemon(request) => match *request {
             Request::Review(args) if args.is_interactive(&client) => memory::review::terminal::run(&client, args),
+            request if dashboard::opens_browser(&request) => dashboard::call_and_open(&client, request),
             request => client.call(request),
         },
         AnyCommand::Local(local) => local.run(&client),

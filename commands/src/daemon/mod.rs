@@ -119,6 +119,7 @@ impl Daemon {
             Error::failed(message, "if this runs in a sandbox, allow it Unix sockets or run reverie outside it")
         })?;
         fs::set_permissions(&socket, Permissions::from_mode(0o600)).map_err(cannot("protect", &socket))?;
+        Dashboard::resume(&daemon);
         report(format_args!("started as process {}", daemon.greeting.pid));
         Ok((daemon, listener))
     }

@@ -51,6 +51,11 @@ impl Driving {
         self.pilot.lock().as_ref().map(|pilot| pilot.abandon()).is_some()
     }
 
+    /// What waits for `accept`, unless something is driving.
+    pub fn suggestion(&self) -> Option<reverie_core::event::Suggested> {
+        Some(self.state.try_lock().ok()?.task.as_ref()?.pending.as_ref()?.told.clone())
+    }
+
     pub async fn until_idle(&self) {
         drop(self.state.lock().await);
     }

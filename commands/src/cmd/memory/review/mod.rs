@@ -117,6 +117,16 @@ fn embed_neighbours(cx: &Context) -> Result<()> {
 }
 
 impl Args {
+    /// A decision on a card that a person was shown, or new words for it.
+    pub fn of_card(id: String, version: usize, decision: Option<Decision>, text: Option<String>) -> Self {
+        Self {
+            decide: Vec::from_iter(decision.map(|decision| (id.clone(), decision))),
+            edit: Vec::from_iter(text.map(|text| (id, text))),
+            shown: Some(version),
+            ..Self::default()
+        }
+    }
+
     fn apply(&self, cx: &Context, desk: &mut Desk) -> Result<Vec<Decided>> {
         let (channel, mut events, mut made, mut earlier) =
             (memory::channel(cx), Vec::<Event>::new(), Vec::new(), HashMap::new());
