@@ -14,4 +14,9 @@ export default [
       "no-var": "error",
     },
   },
+  {
+    files: ["commands/dashboard/*.js"],
+    languageOptions: { sourceType: "module" },
+    rules: { "no-unused-vars": "error" },
+  },
 ];

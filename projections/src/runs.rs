@@ -36,6 +36,10 @@ pub struct Run {
     pub ended: Option<String>,
     pub steps_done: usize,
     pub steps_total: usize,
+    pub heals: usize,
+    pub model_calls: usize,
+    /// Of the calls whose price is known.
+    pub cost_usd: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,6 +92,9 @@ impl Session {
             ended: None,
             steps_done: 0,
             steps_total: 0,
+            heals: 0,
+            model_calls: 0,
+            cost_usd: 0.0,
         };
         let (stream, seqs) = (self.stream.clone(), event.seq..=u64::MAX);
         RunDetail {
@@ -128,6 +135,11 @@ impl Session {
                 detail.plan.iter_mut().for_each(|plan| plan.fold(marked))
             }
             Event::Defect(defect) => detail.findings.push((**defect).clone()),
+            Event::Healed(_) => detail.run.heals += 1,
+            Event::Called(called) => {
+                detail.run.model_calls += 1;
+                detail.run.cost_usd += called.cost_usd.unwrap_or_default();
+            }
             Event::Noted(noted) => detail.notes.push(noted.text.clone()),
             Event::Checked(checked) => {
                 detail.checks_passed = Some(checked.passed && detail.checks_passed != Some(false))

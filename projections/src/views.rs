@@ -13,7 +13,7 @@ use crate::table::Table;
 use crate::{Result, decode, hidden, runs, streams};
 
 /// Raise this when a row changes shape or meaning. Old views are then rebuilt.
-const LAYOUT: u32 = 4;
+const LAYOUT: u32 = 5;
 const SEAL: &str = "sealed";
 const APPLIED: &str = "applied";
 const EVENTS_PER_BATCH: u64 = 4096;

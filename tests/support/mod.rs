@@ -4,6 +4,7 @@ mod django;
 mod env;
 mod playwright;
 mod site;
+mod viewer;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -12,6 +13,7 @@ pub use django::Django;
 pub use env::{Env, Ran};
 pub use playwright::playwright;
 pub use site::Site;
+pub use viewer::Viewer;
 
 pub fn in_repo(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap().join(path)

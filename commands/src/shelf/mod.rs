@@ -1,5 +1,6 @@
 //! Where runs are read from: the log, and folders that it does not know.
 
+mod frames;
 mod retell;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -7,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+pub use frames::frame_in;
 use parking_lot::Mutex;
 pub use retell::{Retold, RetoldStep};
 use reverie_core::event::{Event, Hidden, Recorded, Started};
@@ -24,11 +26,22 @@ use crate::files::cannot;
 /// Where the Python edition kept a project's runs.
 pub const LEGACY_ROOT: &str = "artifacts/agent-sessions";
 
-#[derive(clap::Args, Default, Serialize, Deserialize)]
+#[derive(clap::Args, Clone, Default, Serialize, Deserialize)]
 pub struct RootFlags {
     /// Read runs from this folder, in place of the project's; repeatable
     #[arg(long = "root", value_name = "DIR", global = true)]
-    roots: Vec<PathBuf>,
+    pub roots: Vec<PathBuf>,
+}
+
+impl RootFlags {
+    /// With whole paths, of folders that can be read.
+    pub fn resolved(&self, cx: &Context) -> Result<Self> {
+        let resolve = |named: &PathBuf| {
+            let folder = cx.caller.cwd.join(named).canonicalize();
+            folder.and_then(|folder| folder.read_dir().map(|_| folder)).map_err(cannot("read runs in", named))
+        };
+        Ok(Self { roots: self.roots.iter().map(resolve).collect::<Result<_>>()? })
+    }
 }
 
 /// The runs of each trail that has been read, for as long as its size and time stay the same.
@@ -97,22 +110,24 @@ impl<'a> Shelf<'a> {
     }
 
     pub fn new(cx: &'a Context, flags: &RootFlags) -> Result<Self> {
-        let root = |named: &PathBuf| {
-            let folder = cx
-                .caller
-                .cwd
-                .join(named)
-                .canonicalize()
-                .and_then(|folder| folder.read_dir().map(|_| folder))
-                .map_err(cannot("read runs in", named))?;
+        let root = |folder: PathBuf| {
             // A project's own folder goes with its log, which knows what is live and what is hidden.
             let project =
                 folder.ancestors().nth(2).filter(|project| Root::of_project(project).folders.contains(&folder));
             let is_project = project.is_some_and(|project| run_folder::root(project) == folder);
-            Ok(Root { name: project.unwrap_or(&folder).display().to_string(), is_project, folders: vec![folder] })
+            Root { name: project.unwrap_or(&folder).display().to_string(), is_project, folders: vec![folder] }
         };
-        let roots: Vec<_> = flags.roots.iter().map(root).collect::<Result<_>>()?;
+        let roots: Vec<_> = flags.resolved(cx)?.roots.into_iter().map(root).collect();
         Ok(if roots.is_empty() { Self::of_project(cx) } else { Self { cx, roots } })
+    }
+
+    /// Each folder of runs, and whether it is one that the log writes to.
+    pub fn folders(&self) -> Vec<(PathBuf, bool)> {
+        let of_root = |root: &Root| {
+            let is_logged = |folder: &PathBuf| *folder == run_folder::root(Path::new(&root.name));
+            Vec::from_iter(root.folders.iter().map(|folder| (folder.clone(), is_logged(folder))))
+        };
+        self.roots.iter().flat_map(of_root).collect()
     }
 
     /// Root by root, then by folder name and number. Hidden ones are among them.
@@ -197,12 +212,17 @@ impl<'a> Shelf<'a> {
     }
 
     pub fn open(&self, name: &str) -> Result<Stored> {
+        self.open_after(name, 0)
+    }
+
+    /// With only the events after `since`.
+    pub fn open_after(&self, name: &str, since: u64) -> Result<Stored> {
         let cx = self.cx;
         for root in self.roots.iter().filter(|root| root.is_project) {
             let Some(detail) = cx.view(|views| views.run(&root.name, name))? else { continue };
             let session = cx.view(|views| views.session(&detail.stream))?.expect("a run has its session");
-            let events =
-                cx.daemon.journal.read(&cx.view(|views| views.seqs_of(&detail.stream, detail.seqs.clone()))?)?;
+            let seqs = since.saturating_add(1).max(*detail.seqs.start())..=*detail.seqs.end();
+            let events = cx.daemon.journal.read(&cx.view(|views| views.seqs_of(&detail.stream, seqs.clone()))?)?;
             return Ok(Stored { detail, folder: session.folder(), started: session.started, events, is_in_log: true });
         }
         let all = self.list()?;
@@ -216,7 +236,7 @@ impl<'a> Shelf<'a> {
             trail.started().clone(),
             runs_of(&trail.events).into_iter().find(|each| each.run.id == run.id).ok_or_else(changed)?,
         );
-        trail.events.retain(|each| detail.seqs.contains(&each.seq));
+        trail.events.retain(|each| detail.seqs.contains(&each.seq) && (since == 0 || each.seq > since));
         Ok(Stored { detail, started, events: trail.events, folder, is_in_log: false })
     }
 

@@ -51,9 +51,14 @@ impl Args {
         }
         let replay =
             client.call(Request::Replay(replay::Args { run: "last".to_owned(), flags, ..replay::Args::default() }))?;
+        let dashboard = client.ask::<serde_json::Value>(Request::Ui(Default::default()))?["url"].take();
         let body = match test.body.strip_suffix('}').filter(|_| client.caller.json) {
-            Some(fields) => format!("{fields},\"replay\":{}}}", replay.body),
-            None => replay.body + "\n\nSee what was recorded: reverie events --all\nTry your own app: reverie init",
+            Some(fields) => format!("{fields},\"replay\":{},\"dashboard\":{dashboard}}}", replay.body),
+            None => format!(
+                "{}\n\nTry your own app: reverie init\nSee both runs, frame by frame: {}",
+                replay.body,
+                dashboard.as_str().unwrap_or_default()
+            ),
         };
         Ok(Output { body, ..replay })
     }

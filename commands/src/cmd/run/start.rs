@@ -9,9 +9,11 @@ use reverie_core::{Error, Result};
 use reverie_driver::resolve_url;
 use serde::{Deserialize, Serialize};
 
+use crate::cmd::dashboard::watch;
 use crate::cmd::page::parse_seconds;
 use crate::command::{Command, Reply};
 use crate::daemon::Context;
+use crate::dashboard::{Dashboard, Space};
 use crate::engines::{Engines, Kind};
 use crate::narration::{Narrator, VoiceFlags};
 use crate::session::{BrowserArgs, Gate, Opening, connect};
@@ -27,6 +29,10 @@ pub struct Args {
     /// Show no window, as also happens when there is no display
     #[arg(long)]
     headless: bool,
+    /// Also open the dashboard, on this session's live picture
+    #[arg(long)]
+    #[serde(default)]
+    pub ui: bool,
     /// Keep cookies and logins in this folder between sessions
     #[arg(long, value_name = "DIR", conflicts_with = "cdp")]
     profile: Option<PathBuf>,
@@ -60,6 +66,8 @@ pub struct StartReport {
     download_dir: PathBuf,
     #[serde(flatten)]
     page: Effect,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    dashboard: Option<String>,
 }
 
 impl Command for Args {
@@ -83,6 +91,8 @@ impl Command for Args {
             return Err(Error::refused(message, format!("reverie --session {} stop", user.name)));
         }
 
+        // A dashboard that cannot be had is refused before a browser starts.
+        self.ui.then(|| Dashboard::address(cx, Space::of_project(cx, cx.project()), "")).transpose()?;
         let narrator = Narrator::choose(cx, &self.voice, opening.headless).await?;
         let browser = connect(cx, &opening).await?;
         let session = opening.open(cx, browser, key.clone(), key.name(), &url).await?;
@@ -104,16 +114,18 @@ impl Command for Args {
             headless: session.headless,
             download_dir,
             page,
+            dashboard: self.ui.then(|| watch::address_of(cx, &session)).transpose()?,
         })
     }
 }
 
-reverie_core::texts!(StartReport { page; session, run, engine, headless, download_dir });
+reverie_core::texts!(StartReport { page; session, run, engine, headless, download_dir, dashboard });
 
 impl Reply for StartReport {}
 
 impl fmt::Display for StartReport {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "started run {}{}", self.run, self.page)
+        write!(f, "started run {}{}", self.run, self.page)?;
+        self.dashboard.iter().try_for_each(|url| write!(f, "\ndashboard {url}"))
     }
 }

@@ -16,12 +16,11 @@ use crate::cmd::run::replay::parse_swap;
 use crate::command::Done;
 use crate::daemon::Context;
 use crate::daemon::journal::log_error;
-use crate::files::{self, cannot};
+use crate::files::cannot;
 use crate::shelf::LEGACY_ROOT;
 
 /// The trail as it came, which has details that the events leave out.
 pub const ORIGINAL_TRAIL: &str = "imported-trail.jsonl";
-const MAX_FRAME_BYTES: u64 = 16 << 20;
 /// These share one sync of the log.
 const FOLDERS_AT_ONCE: usize = 256;
 
@@ -164,14 +163,9 @@ impl Args {
                     plan.source = plan.source.as_ref().and_then(mapped).or(plan.source.take());
                 }
                 Event::FrameTaken(frame) => {
-                    let file = folder
-                        .join(&frame.blob)
-                        .canonicalize()
-                        .ok()
-                        .filter(|file| file.starts_with(folder) && file.is_file());
-                    let Some(jpeg) = file.and_then(|file| files::read_bytes(&file, MAX_FRAME_BYTES).ok()) else {
-                        continue;
-                    };
+                    let Some(jpeg) = crate::shelf::frame_in(folder, &frame.blob) else { continue };
+                    // The log gives each event a new number.
+                    frame.after = 0;
                     frame.blob = cx.daemon.journal.blobs.put(&jpeg).map_err(log_error)?;
                 }
                 _ => {}

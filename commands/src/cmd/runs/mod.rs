@@ -6,6 +6,7 @@ mod export;
 mod hide;
 mod import_legacy;
 mod list;
+mod report;
 mod show;
 pub mod walkthrough;
 
@@ -16,7 +17,7 @@ use crate::command::{Command, Done, Either};
 use crate::daemon::Context;
 use crate::shelf::{RootFlags, Shelf};
 
-/// List, inspect, compare, export, hide, delete and import runs
+/// List, inspect, compare, export, report on, hide, delete and import runs
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(subcommand)]
@@ -31,6 +32,7 @@ enum Action {
     Show(show::Args),
     Diff(diff::Args),
     Export(export::Args),
+    Report(report::Args),
     /// Leave runs out of lists; nothing is deleted
     Hide(hide::Args),
     /// List hidden runs again
@@ -51,6 +53,7 @@ impl Command for Args {
             Action::Show(args) => args.run(cx, &shelf),
             Action::Diff(args) => args.run(&shelf),
             Action::Export(args) => args.run(cx, &shelf),
+            Action::Report(args) => tokio::task::block_in_place(|| args.run(cx, &shelf)),
             Action::Hide(args) => args.run(cx, &shelf, true).await,
             Action::Unhide(args) => args.run(cx, &shelf, false).await,
             Action::Prune => hide::prune(cx, &shelf).await,

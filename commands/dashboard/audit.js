@@ -1,0 +1,73 @@
+// @ts-check
+// The audit trail: what was done in which browser, and what was refused.
+
+import { address, get, serially } from "./api.js";
+import { button, fill, h, icon, nothing } from "./dom.js";
+import { capital, dateAndTime } from "./format.js";
+import { table } from "./tables.js";
+
+/** @import { Place, View } from "./types.js" */
+/** @typedef {Partial<Record<"session" | "browser" | "host" | "reason" | "by", string | null>>} Circumstances */
+/** @typedef {Circumstances & {ref: number, t: string, method: string, what: string, outcome: "ok" | "error" | "denied"}} Entry */
+
+const PAGE = 100;
+const ICONS = { ok: "pass", error: "fail", denied: "blocked" };
+
+/** @param {Entry} entry */
+function cells({ ref, t, what, method, outcome, reason, host, session, browser, by }) {
+  const refusal = outcome === "denied" && h("span.tag", { "data-status": "blocked" }, "refused");
+  const words = h("div", h("span.name", { title: what }, capital(what || method)), refusal);
+  return [
+    h("div.named", icon(ICONS[outcome], outcome), h("div", words, reason && h("small.whole", reason))),
+    host,
+    session ?? browser,
+    by,
+    h("time", { title: `#${ref}, ${t}` }, dateAndTime(Date.parse(t))),
+  ];
+}
+
+/**
+ * @param {Place} place
+ * @returns {Promise<View>}
+ */
+export async function auditView({ query, follow, overview, remember }) {
+  let [denied, last] = [query.has("denied"), PAGE];
+  const [modes, list] = [h("div.segments"), h("div")];
+
+  /** @param {boolean} only */
+  function showDenied(only) {
+    [denied, last] = [only, PAGE];
+    remember(address("#/audit", { denied }));
+    refresh();
+  }
+
+  async function load() {
+    /** @type {{entries: Entry[]}} */
+    const { entries } = await get("audit", { denied, last });
+    fill(
+      modes,
+      button("Everything", () => showDenied(false), { pressed: !denied }),
+      button("Refused", () => showDenied(true), { pressed: denied }),
+    );
+    const more =
+      entries.length === last &&
+      h(
+        "p.more",
+        button("Show older", () => ((last += PAGE), refresh())),
+      );
+    const headings = ["Action.main", "Site.roomy", "Where.wide", "By.wide", "When.number.roomy"];
+    if (entries.length) fill(list, table(headings, entries.toReversed().map(cells)), more);
+    else if (denied) fill(list, nothing("Nothing was refused", "An action that the site policy stops shows here."));
+    else fill(list, nothing("Nothing has been done yet", "Every action on a page shows here, with who chose it."));
+  }
+
+  const refresh = serially(load, 300);
+  const { next } = await overview();
+  await load();
+  follow({ since: next }, (news) => news.kinds.some((kind) => kind !== "frame") && refresh());
+  return {
+    element: h("div.split", h("div.sheet", h("header.heading", h("h1", "Audit"), modes), list)),
+    title: "Audit",
+    keys: [[["d"], "Only what was refused, or everything", () => showDenied(!denied)]],
+  };
+}

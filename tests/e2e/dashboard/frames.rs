@@ -1,0 +1,77 @@
+//! That a frame is of its own action is judged by its pixels.
+
+use serde_json::{Value, json};
+
+use crate::support::{Env, Viewer};
+
+/// Each button turns from red to green, and its page from white to black or back.
+const BUTTON: &str =
+    "<style>button { width: 60px; height: 30px; border: 0; background: red; color: transparent }</style>
+    <script>onclick = ({ target }) => {
+        target.style.background = 'lime';
+        const { style } = top.document.documentElement;
+        style.background = style.background === 'black' ? 'white' : 'black';
+    }</script>";
+
+/// The colour at the middle of the mark, if there is one, and in a corner of the picture.
+pub const COLOURS: &str = "(async () => {
+    const [image, mark] = ['.view img', '.view .target'].map((part) => document.querySelector(part));
+    if (!image) return null;
+    await image.decode();
+    const { naturalWidth: width, naturalHeight: height } = image;
+    const canvas = new OffscreenCanvas(width, height).getContext('2d');
+    canvas.drawImage(image, 0, 0);
+    const at = (x, y) => [...canvas.getImageData(x * width, y * height, 1, 1).data].slice(0, 3).map((c) => +(c > 127)).join('');
+    const [box, whole] = [mark, image].map((each) => each?.getBoundingClientRect());
+    const middle = box && at((box.x + box.width / 2 - whole.x) / whole.width, (box.y + box.height / 2 - whole.y) / whole.height);
+    return [middle ?? null, at(0.9, 0.5)];
+})()";
+
+fn before_and_after(viewer: &Viewer) -> Value {
+    viewer.ok("press ArrowRight");
+    let look = |side| (viewer.ok(&format!("click --selector '[data-key={side}]'")), viewer.eval(COLOURS)).1;
+    json!([look("Before"), look("After")])
+}
+
+fn page(env: &Env) -> String {
+    env.site.page("/inner", &format!("{BUTTON}<p style='height: 40px'></p><button>Framed</button>"));
+    let far = "<div style='height: 3000px'></div><button style='margin-left: 300px'>Far</button>";
+    env.site.page("/", &format!("{BUTTON}<button>Near</button>{far}<iframe src=/inner style='margin: 50px'></iframe>"))
+}
+
+#[test]
+fn each_action_of_a_replay_has_its_own_frames_and_its_target_marked_after_scrolling() {
+    let env = Env::new();
+    env.write(
+        "colours.md",
+        "# Colours\n\n## Steps\n1. Click Near, click Far and click Framed. Check that the title is 'Test'.\n",
+    );
+    env.ok(&format!("test colours.md --url {}", page(&env)));
+    env.ok("replay last");
+    let viewer = Viewer::at(&env, &format!("{}#/run/last", env.dashboard("ui")));
+    viewer.sees("The recording, with no model");
+    let (red, white, black) = ("100", "111", "000");
+    for (before, after) in [(white, black), (black, white), (white, black)] {
+        assert_eq!(before_and_after(&viewer), json!([[red, before], [null, after]]));
+    }
+}
+
+#[test]
+fn a_page_that_changed_by_itself_is_pictured_anew_before_a_command() {
+    let env = Env::new();
+    let shift = "<script>const poll = setInterval(async () => {
+        if (!(await fetch('/go')).ok) return;
+        clearInterval(poll);
+        document.querySelector('button').style.margin = '200px';
+        document.documentElement.style.background = 'black';
+    }, 100)</script>";
+    env.ok(&format!("start --headless --url {}", env.site.page("/", &format!("{BUTTON}<button>Near</button>{shift}"))));
+    crate::support::eventually("the first frame", || env.ok("runs show last").text.contains("\nframe "));
+    env.site.page("/go", "");
+    env.ok("wait --selector '[style*=margin]' --timeout 30");
+    env.ok("click --label Near");
+    env.ok("stop");
+    let viewer = Viewer::at(&env, &format!("{}#/run/last", env.dashboard("ui")));
+    viewer.sees("Timeline");
+    assert_eq!(before_and_after(&viewer), json!([["100", "000"], [null, "111"]]));
+}
