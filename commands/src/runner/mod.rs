@@ -53,6 +53,10 @@ pub struct RunFlags {
     /// Show the browser's window
     #[arg(long)]
     pub headed: bool,
+    /// Take frames of a failure and of the end, and not of every action, which is faster
+    #[arg(long)]
+    #[serde(default)]
+    few_frames: bool,
     /// The longest wait for each action or check [default: 5, or 30 for a navigation]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     timeout: Option<Duration>,
@@ -158,6 +162,9 @@ impl<'a> Runner<'a> {
         learn_secrets(&mut opening.redactor.lock(), &job.plan, &job.variables);
         let key = Key::Private(opening.stream.clone());
         let session = opening.open(cx, self.browser.clone(), key, &job.session_name, &job.url).await?;
+        if self.flags.few_frames {
+            session.spare_frames();
+        }
         let (variables, files_from) = (job.variables.clone(), job.files_from.clone());
         let gate =
             Gate { timeout: self.flags.timeout, variables, files_from, ..Gate::new(session.clone(), Actor::Builtin) };

@@ -4,7 +4,7 @@
 //! the next, if the page's pose shows that nothing has changed since. So most actions cost one screenshot.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
 use reverie_core::Result;
@@ -17,9 +17,8 @@ use super::{Gate, Session};
 
 /// A command's frame is taken once the session has been left alone this long, so that a script is never slowed.
 const REST: Duration = Duration::from_millis(250);
-/// How long a command, and how long an engine, waits for a frame that is being taken.
-const COMMAND_PATIENCE: Duration = Duration::from_millis(100);
-const ENGINE_PATIENCE: Duration = Duration::from_secs(1);
+/// The longest that an action waits for a frame.
+const PATIENCE: Duration = Duration::from_secs(1);
 /// A hung page must not hold up the navigation that would recover it.
 const POSE_PATIENCE: Duration = Duration::from_millis(200);
 const PICTURE: Picture = Picture { format: PictureFormat::Jpeg { quality: 55 }, full: false };
@@ -32,6 +31,7 @@ pub struct Camera {
     /// Held while one is stored, which the next action's input need not wait for.
     filing: Arc<Mutex<()>>,
     actions_begun: AtomicU64,
+    is_sparing: AtomicBool,
 }
 
 /// An event that has no frame after it yet.
@@ -59,6 +59,11 @@ pub struct Before {
 type Lens<'a> = MutexGuard<'a, Option<Shot>>;
 
 impl Session {
+    /// From now on no action waits for a frame, so they are taken only at a failure, at rest and at the end.
+    pub fn spare_frames(&self) {
+        self.camera.is_sparing.store(true, Ordering::Relaxed);
+    }
+
     /// Records how the page looks now, if an event is waiting for that.
     pub async fn take_frame(&self) {
         drop(self.take_due(self.camera.latest.lock().await).await);
@@ -86,10 +91,15 @@ impl Session {
         let shoot = async {
             let page = self.window.page(due.tab, Duration::ZERO).await?;
             let stamp = page.strike_pose(None).await?.stamp;
-            Result::<_>::Ok(Shot { jpeg: page.screenshot(PICTURE).await?.into(), stamp, actions_begun })
+            // Most checks leave the page as the action before them did.
+            match lens.take().filter(|shot| shot.actions_begun == actions_begun && shot.stamp == stamp) {
+                Some(same) => Result::<_>::Ok(same),
+                None => Ok(Shot { jpeg: page.screenshot(PICTURE).await?.into(), stamp, actions_begun }),
+            }
         };
         // A page behind a dialog, or a hung one, has no picture to give.
-        *lens = shoot.await.ok().filter(|_| self.camera.actions_begun.load(Ordering::SeqCst) == actions_begun);
+        let shot = shoot.await.ok();
+        *lens = shot.filter(|_| self.camera.actions_begun.load(Ordering::SeqCst) == actions_begun);
         if let Some(jpeg) = lens.as_ref().map(|shot| shot.jpeg.clone()) {
             let (filing, journal, stream) =
                 (self.camera.filing.clone().lock_owned().await, self.journal.clone(), self.stream.clone());
@@ -109,17 +119,19 @@ impl Gate {
     /// To be called with the page's turn held, just before the action.
     pub(super) async fn frame_before(&self, page: &Page<'_>, action: &Action, targets: &[Control]) -> Option<Before> {
         let (camera, is_command) = (&self.session.camera, self.by == Actor::Orchestrator);
-        let is_hurried = is_command && camera.due.borrow().is_some_and(|due| due.is_action && !due.is_urgent);
-        let patience = if is_command { COMMAND_PATIENCE } else { ENGINE_PATIENCE };
-        let mut before = None;
-        if !is_hurried {
-            // A pane that is about to be scrolled must not be scrolled to first.
-            let target = targets.first().filter(|_| !matches!(action, Action::Scroll { .. } | Action::Upload { .. }));
-            match tokio::time::timeout(patience, camera.latest.lock()).await {
-                Ok(lens) => before = self.find_page(lens, page, target).await,
-                Err(_) => page.doubt_target(),
-            }
-        }
+        let is_hurried = camera.is_sparing.load(Ordering::Relaxed)
+            || (is_command && camera.due.borrow().is_some_and(|due| due.is_action && !due.is_urgent));
+        let lens = match (is_command, is_hurried) {
+            (_, true) => None,
+            (true, _) => camera.latest.try_lock().ok(),
+            _ => tokio::time::timeout(PATIENCE, camera.latest.lock()).await.inspect_err(|_| page.doubt_target()).ok(),
+        };
+        // These do not aim, and a pane that is about to be scrolled must not be scrolled to first.
+        let target = targets.first().filter(|_| !matches!(action, Action::Scroll { .. } | Action::Upload { .. }));
+        let before = match lens {
+            Some(lens) => self.find_page(lens, page, target).await,
+            None => None,
+        };
         camera.due.send_replace(None);
         camera.actions_begun.fetch_add(1, Ordering::SeqCst);
         before
@@ -136,7 +148,8 @@ impl Gate {
             return None;
         }
         let handle = target.map(|target| target.handle);
-        let pose = tokio::time::timeout(POSE_PATIENCE, page.strike_pose(handle)).await;
+        let patience = if target.is_some() { PATIENCE } else { POSE_PATIENCE };
+        let pose = tokio::time::timeout(patience, page.strike_pose(handle)).await;
         let pose = pose.inspect_err(|_| page.doubt_target()).ok()?.ok()?;
         if let Some(shot) = latest.filter(|shot| shot.stamp == pose.stamp) {
             return Some(Before { jpeg: shot.jpeg, mark: pose.mark });
@@ -144,7 +157,7 @@ impl Gate {
         target?;
         page.doubt_target();
         let shoot = async { Some((page.screenshot(PICTURE).await.ok()?, page.strike_pose(handle).await.ok()?)) };
-        let (jpeg, then) = tokio::time::timeout(ENGINE_PATIENCE, shoot).await.ok()??;
+        let (jpeg, then) = tokio::time::timeout(PATIENCE, shoot).await.ok()??;
         // A target that moved meanwhile could be anywhere in the picture.
         Some(Before { jpeg: jpeg.into(), mark: pose.mark.filter(|mark| then.mark == Some(*mark)) })
     }
@@ -158,7 +171,8 @@ impl Gate {
         });
         drop(session.camera.filing.lock().await);
         let after = session.record_all(lead.into_iter().chain([acted.into()]).collect()).await?;
-        let due = Due { after, tab: self.tab, is_action: true, is_urgent: self.by != Actor::Orchestrator };
+        let is_urgent = self.by != Actor::Orchestrator && !session.camera.is_sparing.load(Ordering::Relaxed);
+        let due = Due { after, tab: self.tab, is_action: true, is_urgent };
         session.camera.due.send_replace(Some(due));
         Ok(after)
     }
