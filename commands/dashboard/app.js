@@ -29,6 +29,7 @@ const [project, main] = [h("span.project"), h("main", { tabindex: -1 })];
 const badges = { watch: h("span.badge"), memory: h("span.badge") };
 const tabs = TABS.map((tab) => h("a", { href: `#/${tab}` }, capital(tab), Reflect.get(badges, tab)));
 const offline = h("span.tag", { "data-status": "blocked", role: "status", hidden: true }, "Reconnecting…");
+offline.title = "If the daemon has exited, any reverie command starts it again.";
 /** @type {View | undefined} */
 let view;
 let visit = new AbortController();

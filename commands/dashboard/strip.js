@@ -59,9 +59,14 @@ export function strip({ name, label, size, across, count, look, draw, choose }) 
     return item;
   }
 
-  /** @param {number} index It is brought into view, with its neighbours. */
+  /** @param {number} index A new choice is brought into view. The same one leaves the list where a person has it. */
   function select(index) {
-    selected = index;
+    if (selected === (selected = index)) refresh();
+    else scrollTo(index);
+  }
+
+  /** @param {number} index */
+  function scrollTo(index) {
     track.style[length] = `${count() * size}px`;
     const margin = Math.min(size * 2, (element[extent] - size) / 2);
     const [least, most] = [(index + 1) * size + margin - element[extent], index * size - margin];
@@ -69,6 +74,6 @@ export function strip({ name, label, size, across, count, look, draw, choose }) 
     refresh();
   }
 
-  new ResizeObserver(() => select(selected)).observe(element);
+  new ResizeObserver(() => scrollTo(selected)).observe(element);
   return { element, refresh, select };
 }

@@ -70,7 +70,7 @@ pub async fn events(
         let mut newest = cx.daemon.journal.newest.subscribe();
         let mut since = resumed.or(following.since).unwrap_or(u64::MAX).min(*newest.borrow());
         let (copied, mut folders) = watch::channel(());
-        let _watcher = block_in_place(|| watch_folders(&visit, &cx, copied.clone()));
+        let _watcher = stream.is_none().then(|| block_in_place(|| watch_folders(&visit, &cx, copied.clone())));
         let (mut told, mut has_folder_news) = (None::<Value>, false);
         loop {
             visit.site.note_use();

@@ -1,6 +1,6 @@
 //! Lists of runs, one run, and its frames.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use axum::extract::Query;
 use axum::http::{StatusCode, header};
@@ -89,14 +89,14 @@ pub(super) async fn list(Extension(visit): Extension<Visit>, Query(filter): Quer
         let key = |entry: &Entry| (entry.suite.to_owned(), entry.run.title.clone());
         runs.retain(|entry| is_asked_for(entry) && entry.mentions(&words));
         // A test is found by any of its runs, as a search may be for an old run's id.
-        let found: std::collections::HashSet<_> = runs.iter().map(key).collect();
+        let found: HashSet<_> = runs.iter().map(key).collect();
         tests.retain(|test| found.contains(&key(&test.latest)));
         let count = |show: Show| tests.iter().filter(|test| show.has_test(test)).count();
         let counts = json!({
             "all": tests.len(), "failed": count(Show::Failed), "passed": count(Show::Passed), "hidden": hidden,
             "running": count(Show::Running), "flaky": count(Show::Flaky), "healed": count(Show::Healed),
         });
-        let flaky: Vec<_> = tests.iter().filter(|test| test.flaky).map(|test| key(&test.latest)).collect();
+        let flaky: HashSet<_> = tests.iter().filter(|test| test.flaky).map(|test| key(&test.latest)).collect();
         tests.retain(|test| filter.test.is_some() || filter.show.has_test(test));
         runs.retain(|entry| {
             filter.show.has_run(entry.run) && (filter.show != Show::Flaky || flaky.contains(&key(entry)))

@@ -68,6 +68,9 @@ pub async fn steer(Extension(visit): Extension<Visit>, Json(Steering { stream, b
     let caller = Caller { cwd: session.project.clone(), session: Some(session.name.clone()), ..cx.caller.clone() };
     let cx = Context::new(cx.daemon.clone(), caller, tokio::sync::mpsc::channel(1).0);
     cx.redact_with(session.redactor.clone());
+    if matches!(button, Button::Accept { .. } | Button::Reject { .. }) && cx.session()?.stream != stream {
+        return Err(Error::refused("this session cannot be reached by its name", "reverie accept").into());
+    }
     // It runs to its end even if the page leaves, so that whatever it did is recorded.
     let pressing = tokio::spawn(async move {
         match button {

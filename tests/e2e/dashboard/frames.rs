@@ -49,10 +49,11 @@ fn each_action_of_a_replay_has_its_own_frames_and_its_target_marked_after_scroll
     env.ok(&format!("test colours.md --url {}", page(&env)));
     env.ok("replay last");
     let viewer = Viewer::at(&env, &format!("{}#/run/last", env.dashboard("ui")));
-    viewer.sees("The recording, with no model");
+    viewer.sees("Timeline");
     let (red, white, black) = ("100", "111", "000");
     for (before, after) in [(white, black), (black, white), (white, black)] {
         assert_eq!(before_and_after(&viewer), json!([[red, before], [null, after]]));
+        viewer.sees("The recording, with no model");
     }
 }
 
@@ -74,4 +75,19 @@ fn a_page_that_changed_by_itself_is_pictured_anew_before_a_command() {
     let viewer = Viewer::at(&env, &format!("{}#/run/last", env.dashboard("ui")));
     viewer.sees("Timeline");
     assert_eq!(before_and_after(&viewer), json!([["100", "000"], [null, "111"]]));
+}
+
+#[test]
+fn an_action_with_no_frame_is_never_given_another() {
+    let env = Env::new();
+    env.write("colours.md", "# Colours\n\n## Steps\n1. Click Near and click Far. Check that the page shows 'Gone'.\n");
+    env.run(&format!("test colours.md --few-frames --timeout 2 --url {}", page(&env))).exits(1);
+    let viewer = Viewer::at(&env, &format!("{}#/run/last", env.dashboard("ui")));
+    viewer.sees("Step 1 failed");
+    assert_eq!(viewer.eval(COLOURS), json!([null, "111"]));
+    viewer.ok("press ArrowLeft");
+    viewer.ok("press ArrowLeft");
+    viewer.ok("click --selector '[data-key=Before]'");
+    viewer.sees("No frame before this action");
+    assert_eq!(viewer.eval(COLOURS), Value::Null);
 }

@@ -43,6 +43,9 @@ fn buttons_answer_a_question_take_a_suggestion_and_stop_the_pilot() {
     env.ok("suggest --goal 'Click Save'");
     viewer.ok("click --label Accept --timeout 60");
     env.site.saw(&["saved"]);
+    viewer.ok("click --selector '.row[title^=Click]' --timeout 60");
+    viewer.ok("text --selector .detail").has("built-in engine").has("100%");
+    viewer.ok("press l");
 
     env.write("slow.md", "# Slow\n\n## Steps\n1. Wait 50 seconds.\n2. Click Leave.\n");
     env.ok("spec slow.md");

@@ -1,5 +1,5 @@
 use super::run_spec;
-use crate::support::{Env, Viewer};
+use crate::support::{Env, Ran, Viewer};
 
 const MARKUP: &str = "<img src=x onerror=window.ran=1> </script><script>window.ran=1</script>";
 const HAS_MARKUP: &str = "!!(window.ran || document.querySelector('img[src=x]'))";
@@ -67,7 +67,7 @@ fn a_run_that_is_copied_into_a_root_appears_with_its_frames() {
     env.write("ci/.keep", "");
     let viewer = Viewer::at(&env, &env.dashboard("ui --root ci"));
     viewer.sees("No runs yet");
-    crate::support::Ran::of(&mut env.program("cp", "-R .reverie/runs/. ci")).exits(0);
+    Ran::of(&mut env.program("cp", "-R .reverie/runs/. ci")).exits(0);
     viewer.sees("From another machine");
     viewer.ok("click --label 'From another machine' --timeout 30");
     viewer.sees("Timeline");
@@ -96,4 +96,30 @@ fn a_report_is_the_same_view_in_one_file() {
     assert_eq!(viewer.eval(HAS_MARKUP), false);
     assert_eq!(viewer.eval("performance.getEntriesByType('resource').length"), 0);
     viewer.ok("console").lacks("error");
+}
+
+#[test]
+fn what_a_model_decided_found_and_cost_is_shown() {
+    let env = Env::new();
+    let trail = [
+        r#"{"event": "plan", "title": "Pay", "steps": ["Pay"]}"#,
+        r#"{"kind": "call", "model": "m", "ms": 9, "tries": 1, "input_tokens": 5, "output_tokens": 1, "cost_usd": 0.0125}"#,
+        r#"{"kind": "heal", "from": "Pay", "to": "Pay now"}"#,
+        r#"{"kind": "suggest", "what": "click Pay now", "layer": "decision", "confidence": 0.72, "reason": "the only one"}"#,
+        r#"{"event": "act", "kind": "click", "label": "Pay now", "by": "decision"}"#,
+        r#"{"kind": "finding", "step": 1, "what": "The total is wrong", "expected": "9.50", "actual": "9.05"}"#,
+        r#"{"event": "mark", "step": 1, "status": "pass"}"#,
+        r#"{"event": "stop"}"#,
+    ];
+    env.write("ci/pay-20260101-000000/trail.jsonl", trail.join("\r\n"));
+    let viewer = Viewer::at(&env, &format!("{}#/run/last", env.dashboard("ui --root ci")));
+    viewer.sees("No frame after this action");
+    viewer.ok("text").has("1 call, $0.0125").has("1 heal").has("decision model").has("72%").has("The total is wrong");
+}
+
+#[test]
+fn the_demo_ends_with_the_address_of_its_runs() {
+    let env = Env::new();
+    let demo = Ran::of(env.command("demo").env("REVERIE_UI_PORT", "0")).exits(0);
+    Viewer::at(&env, demo.text.split_whitespace().last().unwrap()).sees("Keep a reading list");
 }
