@@ -10,6 +10,7 @@ use crate::cmd::{
 };
 use crate::command::Command;
 use crate::daemon::Context;
+use crate::hooks;
 use crate::protocol::{Caller, Output};
 
 /// A browser and a memory for coding agents, on one append-only log
@@ -150,6 +151,10 @@ requests! {
     Import(memory::import::Args),
     Reset(memory::reset::Args),
     #[command(skip)]
+    Brief(agent::brief::Brief),
+    #[command(skip)]
+    Harvest(agent::harvest::Harvest),
+    #[command(skip)]
     Rebuild(log::rebuild::Args),
     #[command(skip)]
     Exit(admin::kill::Args),
@@ -165,6 +170,7 @@ enum Local {
     Exec(checkpoint::exec::Args),
     Demo(run::demo::Args),
     Mcp(agent::mcp::Args),
+    Hook(agent::hook::Args),
     Install(agent::install::Args),
     Uninstall(agent::uninstall::Args),
     Extension(extension::stage::Args),
@@ -189,6 +195,7 @@ impl Local {
             Self::Exec(args) => args.run(client),
             Self::Demo(args) => args.run(client),
             Self::Mcp(args) => args.run(client),
+            Self::Hook(args) => args.run(client),
             Self::Install(args) => args.run(client),
             Self::Uninstall(args) => args.run(client),
             Self::Extension(args) => args.run(client),
@@ -209,11 +216,13 @@ impl Local {
 pub fn run() -> u8 {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
+        Err(usage) if usage.use_stderr() && hooks::is_called() => return hooks::despite(&usage_error(&usage)),
         Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
             return print::result(Err(usage_error(&usage)), true);
         }
         Err(usage) => usage.exit(),
     };
+    let is_hook = matches!(cli.command, AnyCommand::Local(Local::Hook(_)));
     let result = Client::new(cli.session, cli.json).and_then(|client| match cli.command {
         AnyCommand::Daemon(request) => match *request {
             Request::Review(args) if args.is_interactive(&client) => memory::review::terminal::run(&client, args),
@@ -221,6 +230,9 @@ pub fn run() -> u8 {
         },
         AnyCommand::Local(local) => local.run(&client),
     });
+    if is_hook {
+        return print::result(Ok(result.unwrap_or_default()), false);
+    }
     print::result(result, cli.json)
 }
 

@@ -76,6 +76,21 @@ impl Home {
         self.0.join("browsers")
     }
 
+    /// Captures that a hook could not hand over in time.
+    pub fn spool(&self) -> PathBuf {
+        self.0.join("hooks/spool")
+    }
+
+    /// The last fault of each hook that has not worked since.
+    pub fn hook_faults(&self) -> PathBuf {
+        self.0.join("hooks/faults")
+    }
+
+    /// A file for each session of an MCP server, which holds its lock for as long as it runs.
+    pub fn leases(&self) -> PathBuf {
+        self.0.join("leases")
+    }
+
     pub fn daemon_log(&self) -> PathBuf {
         self.0.join("daemon.log")
     }

@@ -11,6 +11,8 @@ mod engines;
 mod extension;
 mod files;
 mod home;
+mod hooks;
+mod mcp;
 mod memory;
 mod narration;
 mod project;

@@ -3,13 +3,15 @@
 //! The daemon speaks first, with a [`Greeting`]. Until a client has read that, it can retry without doing anything twice.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
-use reverie_core::Error;
 use reverie_core::memory::Channel;
+use reverie_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::cli::Request;
+use crate::files::cannot;
 
 #[derive(Serialize, Deserialize)]
 pub struct Greeting {
@@ -59,6 +61,13 @@ pub enum Frame {
 pub struct Output {
     pub body: String,
     pub exit_code: u8,
+}
+
+/// Asked once: after an upgrade has replaced the file, the system no longer tells a running server its path.
+pub fn program() -> Result<&'static PathBuf> {
+    static PROGRAM: LazyLock<Result<PathBuf>> =
+        LazyLock::new(|| std::env::current_exe().map_err(cannot("find", Path::new("the reverie program"))));
+    PROGRAM.as_ref().map_err(Error::clone)
 }
 
 /// When this program's file was written, which tells a newer binary from the daemon that it should replace.

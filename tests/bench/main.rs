@@ -1,7 +1,9 @@
 //! Runs reverie and agent-browser in turn on the same pages, and prints medians and their ratios.
 
+mod agents;
 mod dashboard;
 mod extension;
+mod mcp;
 mod memory;
 mod miniwob;
 mod replay;
@@ -46,7 +48,7 @@ const ADMIN_FLOW: [(&str, Option<&str>); 18] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 11] = [
+    let sections: [(&str, fn()); 12] = [
         ("status", status),
         ("start", start),
         ("small", small),
@@ -55,6 +57,7 @@ fn main() {
         ("replay", replay::flow),
         ("history", replay::history),
         ("memory", memory::run),
+        ("agents", agents::run),
         ("dashboard", dashboard::run),
         ("extension", extension::run),
         ("miniwob", miniwob::run),

@@ -4,6 +4,7 @@
 mod support;
 
 mod actions;
+mod agents;
 mod builtin;
 mod checks;
 mod crashes;

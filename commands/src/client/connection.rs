@@ -15,6 +15,12 @@ use crate::protocol::{self, Caller, Envelope, Frame, Greeting, Output};
 /// Only the greeting has a deadline here. After it, each command keeps its own.
 const GREETING_PATIENCE: Duration = Duration::from_secs(20);
 
+/// Takes what a command says before its end.
+pub trait Listener {
+    fn progress(&mut self, text: &str);
+    fn part(&mut self, text: &str) -> std::io::Result<()>;
+}
+
 pub struct Connection {
     stream: BufReader<UnixStream>,
     pub greeting: Greeting,
@@ -43,7 +49,16 @@ impl Connection {
         }
     }
 
+    /// Shutting this down abandons the request.
+    pub fn handle(&self) -> Option<UnixStream> {
+        self.stream.get_ref().try_clone().ok()
+    }
+
     pub fn exchange(&mut self, caller: &Caller, request: Request) -> Result<Output> {
+        self.exchange_with(caller, request, &mut print::Progress::default())
+    }
+
+    pub fn exchange_with(&mut self, caller: &Caller, request: Request, listener: &mut impl Listener) -> Result<Output> {
         let lost = |error: std::io::Error| {
             let hint = "reverie events --all (to see whether the command took effect)";
             Error::failed(format!("the daemon went away before it answered: {error}"), hint)
@@ -53,11 +68,10 @@ impl Connection {
             .get_mut()
             .write_all(&protocol::line(&Envelope { caller: caller.clone(), request }))
             .map_err(lost)?;
-        let mut progress = print::Progress::default();
         loop {
             match receive(&mut self.stream).map_err(lost)? {
-                Frame::Progress(text) => progress.show(&text),
-                Frame::Part(text) if progress.above(|| print::part(&text)).is_ok() => {}
+                Frame::Progress(text) => listener.progress(&text),
+                Frame::Part(text) if listener.part(&text).is_ok() => {}
                 // Whoever was reading our output has gone, so the command is abandoned.
                 Frame::Part(_) => return Err(Error::failed("the output was closed", "run it again")),
                 Frame::Done(output) => return Ok(output),

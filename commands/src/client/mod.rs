@@ -8,7 +8,7 @@ use std::io::IsTerminal;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-pub use connection::Connection;
+pub use connection::{Connection, Listener};
 use reverie_core::{Error, Result};
 pub use spawn::daemon_command;
 
@@ -40,17 +40,21 @@ impl Client {
         Ok(Self { home: Home::locate(&caller)?, caller })
     }
 
-    /// Sends a request, to a daemon that is started or replaced first if need be.
     pub fn call(&self, mut request: Request) -> Result<Output> {
         request.prepare(&self.caller)?;
-        let mut connection = self.connect_or_start()?;
-        if connection.greeting.built < protocol::build_time() {
-            drop(connection);
-            // A busy daemon declines, and serves this request as it is.
-            let _ = restart::replace_daemon(self, true);
-            connection = self.connect_or_start()?;
+        self.connect()?.exchange(&self.caller, request)
+    }
+
+    /// To a daemon that is started or replaced first if need be.
+    pub fn connect(&self) -> Result<Connection> {
+        let connection = self.connect_or_start()?;
+        if connection.greeting.built >= protocol::build_time() {
+            return Ok(connection);
         }
-        connection.exchange(&self.caller, request)
+        drop(connection);
+        // A busy daemon declines, and serves this request as it is.
+        let _ = restart::replace_daemon(self, true);
+        self.connect_or_start()
     }
 
     /// For a command that runs here, and needs the daemon's answer as a value.

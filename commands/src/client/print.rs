@@ -65,8 +65,8 @@ pub fn escaped(text: &str) -> String {
 #[derive(Default)]
 pub struct Progress(Option<indicatif::ProgressBar>);
 
-impl Progress {
-    pub fn show(&mut self, text: &str) {
+impl super::Listener for Progress {
+    fn progress(&mut self, text: &str) {
         let start = || {
             let style = indicatif::ProgressStyle::with_template("{spinner} {wide_msg}").expect("a valid template");
             let spinner = indicatif::ProgressBar::new_spinner()
@@ -80,10 +80,10 @@ impl Progress {
         }
     }
 
-    pub fn above<T>(&self, print: impl FnOnce() -> T) -> T {
+    fn part(&mut self, text: &str) -> io::Result<()> {
         match &self.0 {
-            Some(spinner) => spinner.suspend(print),
-            None => print(),
+            Some(spinner) => spinner.suspend(|| part(text)),
+            None => part(text),
         }
     }
 }

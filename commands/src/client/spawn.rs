@@ -28,10 +28,10 @@ pub fn daemon(home: &Home) -> Result<()> {
         std::fs::rename(&path, path.with_extension("old.log")).map_err(cannot("rotate", &path))?;
     }
     let log = File::options().create(true).append(true).open(&path).map_err(cannot("write", &path))?;
-    let program = std::env::current_exe().map_err(cannot("find", Path::new("the reverie program")))?;
-    let mut command = daemon_command(&program, home);
+    let program = crate::protocol::program()?;
+    let mut command = daemon_command(program, home);
     let spawned = command.arg("--detached").stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log).spawn();
-    let mut child = spawned.map_err(cannot("run", &program))?;
+    let mut child = spawned.map_err(cannot("run", program))?;
     match receive::<Result<()>>(&mut BufReader::new(child.stdout.take().expect("it is piped"))) {
         Ok(started) => started,
         // Killed as it started. Another try costs nothing, but a crash would only repeat.

@@ -48,6 +48,7 @@ impl Daemon {
                 _ = terminate.recv() => break Ending::Exit,
                 _ = interrupt.recv() => break Ending::Exit,
                 _ = ticks.tick() => {
+                    tokio::spawn(crate::mcp::lease::end_abandoned_sessions(self.clone()));
                     let is_kept = self.dashboard.is_in_use() || self.browsers.is_in_use();
                     if is_kept || *self.clients.borrow() > 0 || !self.sessions.all().is_empty() {
                         last_used = Instant::now();

@@ -7,13 +7,14 @@ pub mod meaning;
 pub mod model;
 mod place;
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::SystemTime;
 
 pub use cards::Cards;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, ReentrantMutex};
 pub use place::Place;
 use reverie_core::Result;
 use reverie_core::event::{Entry, Event, MEMORY_STREAM};
@@ -32,6 +33,7 @@ pub struct Memories {
     desk: Mutex<Desk>,
     model: Mutex<Option<Arc<model::Model>>>,
     is_filling: AtomicBool,
+    draining: ReentrantMutex<Cell<bool>>,
 }
 
 #[derive(Default)]
@@ -46,6 +48,13 @@ pub struct Desk {
 /// Runs `work` alone with a memory that is level with the log, so what it decides is still true when it is recorded.
 pub fn turn<T>(cx: &Context, work: impl FnOnce(&mut Desk) -> Result<T>) -> Result<T> {
     tokio::task::block_in_place(|| {
+        // Draining takes turns of its own, which pass straight through.
+        let draining = cx.daemon.memories.draining.lock();
+        if !draining.replace(true) {
+            crate::hooks::spool::drain(cx);
+            draining.set(false);
+        }
+        drop(draining);
         let mut desk = cx.daemon.memories.desk.lock();
         desk.catch_up(cx)?;
         work(&mut desk)
@@ -56,12 +65,17 @@ pub fn channel(cx: &Context) -> Channel {
     cx.caller.person.unwrap_or(if cx.caller.has_terminal { Channel::Terminal } else { Channel::NoTerminal })
 }
 
-/// A conclusion's text as it will be kept. Passwords typed in this project's sessions are masked too.
-pub fn words_to_keep(cx: &Context, mut text: String) -> Result<String> {
+/// A conclusion's text as it will be kept.
+pub fn words_to_keep(cx: &Context, text: String) -> Result<String> {
+    clean(&without_secrets(cx, text))
+}
+
+/// With the passwords that were typed in this project's sessions masked.
+pub fn without_secrets(cx: &Context, mut text: String) -> String {
     for session in cx.daemon.sessions.all().iter().filter(|session| session.project == *cx.project()) {
         session.redactor.lock().redact(&mut text);
     }
-    clean(&text)
+    text
 }
 
 impl Memories {

@@ -103,9 +103,19 @@ impl Checkout {
         moved.found_in(&source).ok_or_else(|| format!("{moved} changed"))
     }
 
+    fn blob(&self, commit: &Commit, path: &str) -> Option<git2::Blob<'_>> {
+        self.repository.find_blob(commit.tree().ok()?.get_path(Path::new(path)).ok()?.id()).ok()
+    }
+
+    /// Fingerprints a file as it is at the tip of another branch.
+    pub(super) fn cite_on(&self, branch: &str, path: &str) -> Option<Citation> {
+        let tip = self.tip(branch)?;
+        Citation::new(path.to_owned(), None, &Source::new(self.blob(&tip, path)?.content()), Some(tip.id().to_string()))
+            .ok()
+    }
+
     fn in_commit(&self, commit: &Commit, citation: &Citation, origin: &str) -> Option<Excerpt> {
-        let blob =
-            self.repository.find_blob(commit.tree().ok()?.get_path(Path::new(&citation.path)).ok()?.id()).ok()?;
+        let blob = self.blob(commit, &citation.path)?;
         Some(Excerpt::new(&citation.found_in(&Source::new(blob.content()))?, origin, blob.content()))
     }
 

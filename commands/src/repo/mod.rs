@@ -2,6 +2,7 @@
 
 mod branches;
 mod code;
+mod named;
 mod renamed;
 
 use std::cell::OnceCell;
@@ -12,6 +13,7 @@ use std::time::UNIX_EPOCH;
 pub use branches::BranchEnd;
 pub use code::Excerpt;
 use git2::{Commit, Oid, Repository};
+pub use named::Finder;
 use reverie_core::memory::{Site, Witness, remote_name};
 use reverie_core::{Error, Result};
 

@@ -96,7 +96,7 @@ impl Conclusion {
     }
 
     /// Whether it is of this repo, or was decided for all.
-    pub(super) fn bears_on(&self, repo: Option<usize>) -> bool {
+    pub fn bears_on(&self, repo: Option<usize>) -> bool {
         (Some(self.repo) == repo || (self.now.global && self.now.state != State::Captured))
             && self.superseded_by.is_none()
     }

@@ -5,6 +5,7 @@ mod citation;
 mod conclusion;
 mod events;
 mod merge;
+pub mod reply;
 mod repo;
 mod wording;
 

@@ -21,6 +21,9 @@ pub struct Repo {
     /// `None` until someone has decided.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub enabled: Option<bool>,
+    /// An agent has been told to ask whether to turn it on.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub asked: bool,
 }
 
 /// A place where the repo was seen.
@@ -50,7 +53,7 @@ pub trait Witness {
     fn remotes_at(&self, site: &Site) -> Option<Vec<String>>;
 }
 
-crate::texts!(Repo { ; id, name, commits, remotes, sites, renames, enabled });
+crate::texts!(Repo { ; id, name, commits, remotes, sites, renames, enabled, asked });
 
 fn is_path(remote: &str) -> bool {
     remote.starts_with('/')
@@ -87,12 +90,13 @@ impl Repo {
         self.sites.extend_from_slice(&news.sites);
         self.renames.extend_from_slice(&news.renames);
         self.enabled = self.enabled.or(news.enabled);
+        self.asked |= news.asked;
     }
 
     /// For someone else: without this machine's paths, or its user's choice to turn memory on.
     pub(super) fn portable(&self) -> Self {
         let remotes = self.hosted_remotes().cloned().collect();
-        Self { remotes, sites: vec![], renames: vec![], enabled: None, ..self.clone() }
+        Self { remotes, sites: vec![], renames: vec![], enabled: None, asked: false, ..self.clone() }
     }
 
     pub fn hosted_remotes(&self) -> impl Iterator<Item = &String> {

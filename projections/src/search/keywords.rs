@@ -26,6 +26,10 @@ pub struct Hit {
     pub score: f32,
     /// The part of the query's terms that it has, with rare ones counting for more.
     pub coverage: f32,
+    /// How many of the query's terms it has.
+    pub shared: u32,
+    /// The part of its own terms that the query has.
+    pub covered: f32,
 }
 
 impl Keywords {
@@ -63,6 +67,8 @@ impl Keywords {
                 let (hit, times) = (&mut hits[places[wording as usize] as usize], times as f32);
                 hit.score += rarity * times * (K1 + 1.0) / (times + K1 * (1.0 - B + B * length / mean_length));
                 hit.coverage += rarity;
+                hit.shared += 1;
+                hit.covered += times / length;
             }
         }
         hits.iter_mut().filter(|hit| hit.score > 0.0).for_each(|hit| hit.coverage /= all_rarity);

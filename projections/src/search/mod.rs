@@ -18,6 +18,13 @@ const COINCIDENCE: f32 = 0.18;
 const MUCH_OF_QUERY: f32 = 0.4;
 const SIMILAR_COSINE: f32 = 0.65;
 const SIMILAR_COVERAGE: f32 = 0.4;
+const MOST_OF_PROMPT: f32 = 0.5;
+const MUCH_OF_EITHER: f32 = 0.2;
+const ABOVE_SEARCH: f32 = 0.08;
+/// Words of nearly any request to a coding agent, which say nothing of its subject.
+const PROMPT_FILLER: &str = "add again ahead all bug change changes check code commit continue done explain file files fix go good help \
+    just know let look looks make need new next now ok okay one out please push run see show some sure tell test tests thank thanks \
+    think try up update use want way work works write yes";
 
 /// What the model makes of a query.
 pub struct Meaning {
@@ -115,6 +122,31 @@ impl Index {
         let scored: Vec<_> = measured.iter().filter_map(score).collect();
         let count = scored.len();
         (best(scored, limit), count)
+    }
+
+    /// Those that a prompt is plainly about. Nobody asked for them, so the bar is higher than a search's.
+    pub fn relevant(&self, prompt: &str, meaning: Option<&Meaning>, among: &[usize], limit: usize) -> Vec<usize> {
+        let is_filler = |word: &&str| {
+            let word = word.trim_matches(|c: char| !c.is_alphanumeric());
+            PROMPT_FILLER.split(' ').any(|filler| word.eq_ignore_ascii_case(filler))
+        };
+        let subject = prompt.split_whitespace().filter(|word| !is_filler(word)).collect::<Vec<_>>().join(" ");
+        let vector = meaning.filter(|meaning| meaning.is_familiar).map(|meaning| &meaning.vector);
+        let bar = related_among(among.len());
+        let score = |(at, hit, cosine): (usize, Hit, Option<f32>)| {
+            let shares_much =
+                hit.coverage >= MOST_OF_PROMPT || (hit.shared >= 2 && hit.coverage.max(hit.covered) >= MUCH_OF_EITHER);
+            let is_relevant = match cosine {
+                Some(cosine) if shares_much => cosine >= COINCIDENCE,
+                Some(cosine) => cosine >= bar + if hit.shared > 0 { ABOVE_SEARCH } else { 2.0 * ABOVE_SEARCH },
+                None => shares_much,
+            };
+            is_relevant.then(|| (hit.coverage + cosine.unwrap_or(hit.coverage), at))
+        };
+        let mut scored: Vec<_> = self.measure(&subject, vector, among).into_iter().filter_map(score).collect();
+        let top = scored.iter().map(|(score, _)| *score).fold(0.0, f32::max);
+        scored.retain(|(score, _)| *score >= top / 2.0);
+        best(scored, limit)
     }
 
     /// Those of `among` that a reviewer should see beside this one.

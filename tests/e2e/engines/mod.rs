@@ -1,5 +1,6 @@
 //! No hosted model can be had in a test, so `Model` is a scripted server. `laya-serve` is the real one, with its fake backend.
 
+mod capture;
 mod guards;
 mod loops;
 mod pilot;

@@ -17,7 +17,7 @@ use crate::support::{Env, Ran};
 const MONEY: &str = "import math\n\ndef cents(price):\n    return round(price * 100)\n";
 
 /// With one commit on `main`, and memory on.
-fn repo() -> Env {
+pub fn repo() -> Env {
     let env = Env::new();
     env.git("init --initial-branch main");
     env.write("money.py", MONEY);
@@ -27,7 +27,7 @@ fn repo() -> Env {
 }
 
 impl Env {
-    fn commit(&self, message: &str) {
+    pub fn commit(&self, message: &str) {
         self.git("add --all");
         self.git(&format!("commit --allow-empty -m {message}"));
     }
@@ -37,17 +37,17 @@ impl Env {
         Ran::of(self.command(line).current_dir(self.project.join(folder)))
     }
 
-    fn capture(&self, arguments: &str) -> String {
+    pub fn capture(&self, arguments: &str) -> String {
         self.json(&format!("capture {arguments}"))["id"].as_str().unwrap().to_owned()
     }
 
-    fn accepted(&self, arguments: &str) -> String {
+    pub fn accepted(&self, arguments: &str) -> String {
         let id = self.capture(arguments);
         self.ok(&format!("review --decide {id}=accept"));
         id
     }
 
-    fn recalled(&self, query: &str) -> Vec<String> {
+    pub fn recalled(&self, query: &str) -> Vec<String> {
         texts(&self.json(&format!("recall {query}")))
     }
 

@@ -25,7 +25,7 @@ pub struct Status {
     repo: Option<RepoStatus>,
     search: SearchStatus,
     daemon: DaemonStatus,
-    /// What recovery found when the daemon started.
+    /// What recovery found when the daemon started, and the faults of hooks.
     notices: Vec<String>,
 }
 
@@ -104,7 +104,7 @@ impl Command for Args {
                 events: *daemon.journal.newest.borrow(),
                 browsers: daemon.sessions.all().iter().map(browser).collect(),
             },
-            notices: daemon.journal.notices.clone(),
+            notices: [daemon.journal.notices.clone(), crate::hooks::faults::all(&daemon.home)].concat(),
         })
     }
 }

@@ -1,14 +1,17 @@
-use reverie_core::{Error, Result};
+use reverie_core::Result;
 
 use crate::client::Client;
 use crate::protocol::Output;
 
-/// Not built yet
+/// Serve the browser and the memory to a coding agent, by MCP on standard input and output
+///
+/// The server has a browser session of its own, which ends with it. With --session it uses that one instead.
+/// `install` registers it. Example: reverie mcp
 #[derive(clap::Args)]
 pub struct Args {}
 
 impl Args {
-    pub fn run(self, _: &Client) -> Result<Output> {
-        Err(Error::refused("this is not built yet", "reverie --help"))
+    pub fn run(self, client: &Client) -> Result<Output> {
+        crate::mcp::serve(client.clone()).map(|()| Output::default())
     }
 }

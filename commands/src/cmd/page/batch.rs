@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use clap::Parser;
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use serde_json::value::RawValue;
 
 use super::prelude::*;
@@ -26,9 +26,9 @@ pub struct Args {
 
 #[derive(Parser)]
 #[command(no_binary_name = true)]
-struct Line {
+pub struct Line {
     #[command(subcommand)]
-    request: Request,
+    pub request: Request,
 }
 
 #[derive(Serialize)]
@@ -45,30 +45,46 @@ fn as_json<S: serde::Serializer>(outputs: &[Output], to: S) -> Result<S::Ok, S::
     to.collect_seq(outputs.iter().map(|output| serde_json::from_str::<&RawValue>(&output.body).ok()))
 }
 
+/// The words of one command, without the program's name.
+pub fn words_of(command: &str) -> Result<Vec<String>> {
+    let words = shlex::split(command).ok_or_else(|| Error::refused("a quote is not closed", "close it"))?;
+    Ok(words.strip_prefix(&["reverie".to_owned()]).unwrap_or(&words).to_vec())
+}
+
+impl Args {
+    /// Every line is parsed and vetted before any runs, so a typo does not leave a form half done.
+    pub fn parse(commands: &[String], caller: &Caller, vet: impl Fn(&ArgMatches) -> Result<()>) -> Result<Self> {
+        let (mut grammar, mut requests) = (Line::command(), Vec::new());
+        for (command, number) in commands.iter().zip(1..) {
+            let mut add = || {
+                let words = words_of(command)?;
+                if !words.is_empty() {
+                    let matches = grammar.try_get_matches_from_mut(words).map_err(|usage| usage_error(&usage))?;
+                    vet(&matches)?;
+                    let mut request = Line::from_arg_matches(&matches).map_err(|usage| usage_error(&usage))?.request;
+                    request.prepare(caller)?;
+                    requests.push(request);
+                }
+                Ok(())
+            };
+            add().map_err(|error: Error| Error { message: format!("command {number}: {}", error.message), ..error })?;
+        }
+        if requests.is_empty() {
+            return Err(Error::refused("the batch has no commands", "give each command as one quoted argument"));
+        }
+        Ok(Self { commands: vec![], file: None, requests })
+    }
+}
+
 impl Command for Args {
     type Reply = Batch;
 
-    /// Every line is parsed before any runs, so a typo does not leave a form half done.
     fn prepare(&mut self, caller: &Caller) -> Result<()> {
-        let mut commands = std::mem::take(&mut self.commands);
-        if commands.is_empty() {
+        if self.commands.is_empty() {
             let script = files::read_input(self.file.as_deref().unwrap_or(Path::new("-")), 16 << 20)?;
-            commands.extend(script.lines().map(str::to_owned));
+            self.commands.extend(script.lines().map(str::to_owned));
         }
-        for (command, number) in commands.iter().zip(1..) {
-            let at_line = |error: Error| Error { message: format!("command {number}: {}", error.message), ..error };
-            let words =
-                shlex::split(command).ok_or_else(|| at_line(Error::refused("a quote is not closed", "close it")))?;
-            let words = words.strip_prefix(&["reverie".to_owned()]).unwrap_or(&words);
-            if !words.is_empty() {
-                let mut request = Line::try_parse_from(words).map_err(|usage| at_line(usage_error(&usage)))?.request;
-                request.prepare(caller).map_err(at_line)?;
-                self.requests.push(request);
-            }
-        }
-        if self.requests.is_empty() {
-            return Err(Error::refused("the batch has no commands", "give each command as one quoted argument"));
-        }
+        *self = Self::parse(&self.commands, caller, |_| Ok(()))?;
         Ok(())
     }
 
@@ -103,7 +119,8 @@ impl Reply for Batch {
 impl fmt::Display for Batch {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let number = self.results.len() + usize::from(self.error.is_some());
-        let stopped = (self.exit_code() != 0).then(|| format!("stopped at command {number}; {} not run", self.not_run));
+        let stopped = (self.exit_code() != 0 && number + self.not_run > 1)
+            .then(|| format!("stopped at command {number}; {} not run", self.not_run));
         let bodies = self.results.iter().map(|output| output.body.clone());
         lines(f, bodies.chain(self.error.iter().map(print::describe)).chain(stopped), "")
     }

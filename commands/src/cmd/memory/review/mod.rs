@@ -72,11 +72,11 @@ pub struct Review {
     decided: Vec<Decided>,
     /// Candidates, and then what was accepted with no terminal.
     #[serde(skip_serializing_if = "Option::is_none")]
-    conclusions: Option<Vec<Card>>,
+    pub conclusions: Option<Vec<Card>>,
     /// What was rejected or retired with no terminal.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     removed_unconfirmed: Vec<ConclusionId>,
-    omitted: usize,
+    pub omitted: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -117,6 +117,11 @@ fn embed_neighbours(cx: &Context) -> Result<()> {
 }
 
 impl Args {
+    /// A decision that holds only if the conclusion is still as the person saw it.
+    pub fn deciding(card: &Card, decision: Decision) -> Self {
+        Self { decide: vec![(card.id.clone(), decision)], shown: Some(card.version), ..Self::default() }
+    }
+
     fn apply(&self, cx: &Context, desk: &mut Desk) -> Result<Vec<Decided>> {
         let (channel, mut events, mut made, mut earlier) =
             (memory::channel(cx), Vec::<Event>::new(), Vec::new(), HashMap::new());

@@ -132,11 +132,8 @@ impl Sitting {
     }
 
     fn decide(&mut self, decision: Decision) -> Result<()> {
-        let Some(Card { id, version, .. }) = &self.screen.card else { return Ok(()) };
-        self.record(
-            Args { decide: vec![(id.clone(), decision)], shown: Some(*version), ..Args::default() },
-            Some(decision),
-        )
+        let Some(card) = &self.screen.card else { return Ok(()) };
+        self.record(Args::deciding(card, decision), Some(decision))
     }
 
     fn edit(&mut self, terminal: &mut DefaultTerminal) -> Result<()> {
