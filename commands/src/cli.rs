@@ -182,6 +182,7 @@ enum Local {
     Log(log::Command),
     Logs(admin::logs::Args),
     Doctor(admin::doctor::Args),
+    Completions(admin::completions::Args),
     Daemon(admin::daemon::Args),
     #[command(visible_alias = "reload")]
     Restart(admin::restart::Args),
@@ -205,6 +206,7 @@ impl Local {
             Self::Log(command) => command.run(client),
             Self::Logs(args) => args.run(client),
             Self::Doctor(args) => args.run(client),
+            Self::Completions(args) => args.run(client),
             Self::Daemon(args) => args.run(client),
             Self::Restart(args) => args.run(client),
             Self::Kill(args) => args.send(client),

@@ -7,6 +7,7 @@ mod mcp;
 mod memory;
 mod miniwob;
 mod replay;
+mod scale;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
@@ -48,7 +49,7 @@ const ADMIN_FLOW: [(&str, Option<&str>); 18] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 12] = [
+    let sections: [(&str, fn()); 14] = [
         ("status", status),
         ("start", start),
         ("small", small),
@@ -60,6 +61,8 @@ fn main() {
         ("agents", agents::run),
         ("dashboard", dashboard::run),
         ("extension", extension::run),
+        ("scale", scale::run),
+        ("leaks", scale::leaks),
         ("miniwob", miniwob::run),
     ];
     println!("{:<54}{:>10}{:>10}{:>8}", "", "reverie", "other", "ratio");

@@ -14,7 +14,7 @@ use serde_json::json;
 /// observe [--grep WORDS] (controls with refs) | text [TARGET] | console | network
 /// click TARGET | fill TARGET --text T | select TARGET --option O | press KEY | hover TARGET | scroll TARGET | upload TARGET --file F | dialog accept
 /// secret --env NAME (types a password from the environment or .env, unseen)
-/// check --text T [--absent] | check --url PART | wait --text T
+/// check --text T | check --absent T | check --url PART | wait --text T
 /// do 'intent' [--fill name=value] (several actions at once) | eval JS
 /// tabs | open URL | switch N | close
 /// `COMMAND --help` gives every flag.

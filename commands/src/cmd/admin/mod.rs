@@ -1,5 +1,6 @@
 //! Commands about reverie itself.
 
+pub mod completions;
 pub mod daemon;
 pub mod doctor;
 pub mod init;
