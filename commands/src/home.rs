@@ -50,6 +50,10 @@ impl Home {
         self.0.join("sled")
     }
 
+    pub fn outlines(&self) -> PathBuf {
+        self.0.join("outlines")
+    }
+
     pub fn vectors(&self) -> PathBuf {
         self.0.join("vectors")
     }

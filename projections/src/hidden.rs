@@ -9,7 +9,10 @@ use crate::{Result, Views};
 
 pub(crate) fn fold(table: &mut Table, event: &Recorded) {
     if let Event::Hidden(change) = &event.event {
-        change.runs.iter().for_each(|run| table.put(key(&["hidden", &change.root, run]), &(run, change.hidden)));
+        change
+            .runs
+            .iter()
+            .for_each(|run| table.put(key(&["hidden", &change.root, run]), &(run.clone(), change.hidden)));
     }
 }
 

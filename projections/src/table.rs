@@ -1,5 +1,6 @@
 //! Typed rows in sled, with writes gathered so that a row touched many times is stored once.
 
+use std::any::Any;
 use std::collections::HashMap;
 
 use serde::Serialize;
@@ -10,7 +11,18 @@ use crate::Result;
 pub struct Table {
     pub db: sled::Db,
     /// `None` is a removal.
-    pending: HashMap<String, Option<Vec<u8>>>,
+    pending: HashMap<String, Option<Box<dyn Row>>>,
+}
+
+/// It becomes JSON only when it is stored.
+trait Row: Any + Send + Sync {
+    fn json(&self) -> Vec<u8>;
+}
+
+impl<T: Serialize + Any + Send + Sync> Row for T {
+    fn json(&self) -> Vec<u8> {
+        serde_json::to_vec(self).expect("a row serializes")
+    }
 }
 
 /// Parts are joined by NUL, which no path or name contains, so one prefix never matches another's rows.
@@ -28,12 +40,12 @@ impl Table {
         Self { db, pending: HashMap::new() }
     }
 
-    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
-        let row = match self.pending.get(key) {
-            Some(pending) => pending.as_deref().map(serde_json::from_slice),
-            None => self.db.get(key)?.as_deref().map(serde_json::from_slice),
-        };
-        Ok(row.transpose()?)
+    pub fn get<T: DeserializeOwned + Clone + Any>(&self, key: &str) -> Result<Option<T>> {
+        let typed = |row: &dyn Row| (row as &dyn Any).downcast_ref::<T>().expect("a key has one type of row").clone();
+        match self.pending.get(key) {
+            Some(pending) => Ok(pending.as_deref().map(typed)),
+            None => Ok(self.db.get(key)?.as_deref().map(serde_json::from_slice).transpose()?),
+        }
     }
 
     /// Stored rows in key order. Folding never scans, so nothing is pending.
@@ -41,8 +53,8 @@ impl Table {
         self.db.scan_prefix(prefix).values().map(|row| Ok(serde_json::from_slice(&row?)?))
     }
 
-    pub fn put(&mut self, key: String, row: &impl Serialize) {
-        self.pending.insert(key, Some(serde_json::to_vec(row).expect("a row serializes")));
+    pub fn put(&mut self, key: String, row: &(impl Serialize + Clone + Any + Send + Sync)) {
+        self.pending.insert(key, Some(Box::new(row.clone())));
     }
 
     pub fn remove(&mut self, key: String) {
@@ -52,7 +64,7 @@ impl Table {
     pub fn store(&mut self) -> Result<()> {
         for (key, row) in self.pending.drain() {
             match row {
-                Some(row) => self.db.insert(key, row)?,
+                Some(row) => self.db.insert(key, row.json())?,
                 None => self.db.remove(key)?,
             };
         }

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 
 use reverie_core::event::Recorded;
 use reverie_store::Reader;
@@ -16,7 +17,8 @@ use crate::{Result, decode, hidden, runs, streams};
 const LAYOUT: u32 = 4;
 const SEAL: &str = "sealed";
 const APPLIED: &str = "applied";
-const EVENTS_PER_BATCH: u64 = 4096;
+const EVENTS_PER_BATCH: u64 = 1024;
+const LANES: usize = 2;
 const CACHE_BYTES: u64 = 8 << 20;
 
 pub struct Views {
@@ -77,9 +79,21 @@ impl Views {
     }
 
     pub fn catch_up(&mut self, log: &Reader) -> Result<()> {
+        let read = |first: u64| {
+            log.range(first..=first + EVENTS_PER_BATCH - 1)?.into_iter().map(decode).collect::<Result<Vec<_>>>()
+        };
         while self.applied.seq < log.last_seq() {
-            let records = log.range(self.applied.seq + 1..=self.applied.seq + EVENTS_PER_BATCH)?;
-            self.apply(&records.into_iter().map(decode).collect::<Result<Vec<_>>>()?)?;
+            let firsts = (self.applied.seq + 1..=log.last_seq()).step_by(EVENTS_PER_BATCH as usize);
+            // Checking and decoding cost more than folding, so they run ahead, in lanes that take turns.
+            std::thread::scope(|scope| {
+                let lanes: [_; LANES] = std::array::from_fn(|lane| {
+                    let ((sender, batches), mut own) =
+                        (mpsc::sync_channel(1), firsts.clone().skip(lane).step_by(LANES));
+                    scope.spawn(move || own.all(|first| sender.send(read(first)).is_ok()));
+                    batches
+                });
+                lanes.iter().cycle().map_while(|lane| lane.recv().ok()).try_for_each(|batch| self.apply(&batch?))
+            })?;
         }
         Ok(())
     }

@@ -1,10 +1,6 @@
 //! The one rewrite the log allows: blanking payloads, on the authority of a record that names them.
 
-use std::collections::BTreeSet;
-
-use crate::Result;
 use crate::record::Frame;
-use crate::segment::Segment;
 
 /// The kind of the record that lists erased sequence numbers, as a JSON array.
 pub const ERASE_KIND: &str = "erase";
@@ -19,15 +15,4 @@ pub(crate) fn payload_naming(seqs: &[u64]) -> Vec<u8> {
 pub(crate) fn named_by(frame: &Frame) -> Vec<u64> {
     let payload = (frame.envelope.kind == ERASE_KIND).then(|| frame.payload()).flatten();
     payload.and_then(|payload| serde_json::from_slice(payload).ok()).unwrap_or_default()
-}
-
-pub(crate) fn all_named(segments: &[Segment]) -> Result<BTreeSet<u64>> {
-    let mut erased = BTreeSet::new();
-    for segment in segments {
-        segment.walk(&segment.read()?, |_, frame| {
-            erased.extend(named_by(&frame));
-            Ok(())
-        })?;
-    }
-    Ok(erased)
 }

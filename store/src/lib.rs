@@ -4,6 +4,7 @@ mod blobs;
 mod erasure;
 mod error;
 mod files;
+mod outline;
 mod reader;
 mod record;
 mod repair;

@@ -4,11 +4,13 @@ use std::collections::BTreeSet;
 use std::fs::File;
 use std::ops::{Range, RangeInclusive};
 use std::os::unix::fs::FileExt;
-use std::sync::Arc;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
 
 use crate::error::At;
+use crate::outline::Outline;
 use crate::record::{CHAIN_BYTES, Flaw, Frame};
 use crate::segment::{self, Segment};
 use crate::{Record, Result, StoreError, erasure};
@@ -21,6 +23,7 @@ struct Shared {
     segments: RwLock<Vec<Indexed>>,
     /// Loaded when the first blank payload is met. Held while blanking, so a half-blank payload is never judged.
     erased: Mutex<Option<BTreeSet<u64>>>,
+    outlines: OnceLock<PathBuf>,
 }
 
 struct Indexed {
@@ -33,7 +36,12 @@ impl Reader {
     pub(crate) fn new(segments: Vec<Segment>, bounds_of_last: Vec<u32>) -> Self {
         let mut segments: Vec<_> = segments.into_iter().map(|segment| Indexed { segment, bounds: vec![] }).collect();
         segments.last_mut().expect("a log has a segment").bounds = bounds_of_last;
-        Self(Arc::new(Shared { segments: RwLock::new(segments), erased: Mutex::new(None) }))
+        Self(Arc::new(Shared { segments: RwLock::new(segments), erased: Mutex::new(None), outlines: OnceLock::new() }))
+    }
+
+    /// From now on, reading a few records of a long log does not walk their segments. The folder may be deleted at any time.
+    pub fn keep_outlines_in(&self, folder: PathBuf) {
+        let _ = self.0.outlines.set(folder);
     }
 
     /// The newest sequence number, or 0 for an empty log.
@@ -100,21 +108,24 @@ impl Reader {
             }
             let segment = segment.clone();
             drop(segments);
-            let mut bounds = Vec::new();
-            let end = segment.walk(&segment.read()?, |offset, _| {
-                bounds.push(offset as u32);
-                Ok(())
-            })?;
-            bounds.push(end.offset as u32);
+            let bounds = self.outline(&segment, true)?.bounds;
             self.0.segments.write()[index].bounds = bounds;
         }
+    }
+
+    fn outline(&self, segment: &Segment, is_full: bool) -> Result<Outline> {
+        Outline::of(segment, self.0.outlines.get().filter(|_| is_full).map(PathBuf::as_path))
     }
 
     fn was_erased(&self, seq: u64) -> Result<bool> {
         let mut erased = self.0.erased.lock();
         if erased.is_none() {
             let segments: Vec<_> = self.0.segments.read().iter().map(|each| each.segment.clone()).collect();
-            *erased = Some(erasure::all_named(&segments)?);
+            let mut named = BTreeSet::new();
+            for (segment, count) in segments.iter().zip(1..) {
+                named.extend(self.outline(segment, count < segments.len())?.erased);
+            }
+            *erased = Some(named);
         }
         Ok(erased.as_ref().is_some_and(|erased| erased.contains(&seq)))
     }
