@@ -14,4 +14,5 @@ export default [
       "no-var": "error",
     },
   },
+  { files: ["commands/agents/*.js"], languageOptions: { sourceType: "module" } },
 ];

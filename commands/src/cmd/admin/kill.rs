@@ -10,7 +10,7 @@ use crate::daemon::{Context, Ending, lock_log};
 use crate::protocol::Output;
 
 /// Stop the daemon and close its browsers
-#[derive(clap::Args, Serialize, Deserialize)]
+#[derive(clap::Args, Default, Serialize, Deserialize)]
 pub struct Args {
     /// Also when another project has a session
     #[arg(long)]

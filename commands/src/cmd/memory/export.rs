@@ -15,10 +15,10 @@ use crate::memory::{self, archives};
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// A new file, or a folder to put one in [default: reverie-export-<time>.zip]
-    file: Option<PathBuf>,
+    pub file: Option<PathBuf>,
     /// Only this repo's conclusions, with rejected ones and earlier wordings but none of this machine's paths: for a teammate
     #[arg(long)]
-    repo: bool,
+    pub repo: bool,
 }
 
 impl Command for Args {
