@@ -15,7 +15,7 @@ use crate::session::BrowserArgs;
 use crate::settings::Settings;
 use crate::{agents, extension, project};
 
-/// Check the settings, the browser, the log and the daemon, and say how to mend what is wrong
+/// Check the settings, the browser, the log, the daemon and the agents, and say how to mend what is wrong
 #[derive(clap::Args)]
 pub struct Args {}
 

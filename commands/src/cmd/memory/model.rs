@@ -1,6 +1,6 @@
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
@@ -33,28 +33,41 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, Client { home, caller }: &Client) -> Result<Output> {
-        let folder = model::folder(&Settings::load(caller, &project::root(&caller.cwd))?, home)?;
-        let hub = caller.var("HF_ENDPOINT").unwrap_or(HUB).trim_end_matches('/');
-        let runtime =
-            tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot("use", &folder))?;
-        home.create()?;
-        let mut downloaded = 0;
-        for (name, size, hash) in FILES {
-            let path = folder.join(name);
-            match File::open(&path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize())) {
-                Ok(found) if found.to_hex().as_str() == hash => continue,
-                Ok(_) if folder != home.model() => {
-                    let message = format!("{} is some other file, in a folder that you chose", path.display());
-                    return Err(Error::refused(message, "remove it, or unset model_dir"));
-                }
-                _ => runtime.block_on(download(&format!("{hub}/{NAME}/resolve/main/{name}"), &path, size, hash))?,
-            }
-            downloaded += size;
-        }
+    pub fn run(self, client: &Client) -> Result<Output> {
+        let (folder, downloaded) = fetch(client)?;
         let text = format!("the search model is in {}", folder.display());
-        Ok(Done::new(text, json!({ "path": folder, "downloaded_bytes": downloaded })).render(caller.json))
+        Ok(Done::new(text, json!({ "path": folder, "downloaded_bytes": downloaded })).render(client.caller.json))
     }
+}
+
+fn folder(Client { home, caller }: &Client) -> Result<PathBuf> {
+    model::folder(&Settings::load(caller, &project::root(&caller.cwd))?, home)
+}
+
+pub fn is_present(client: &Client) -> bool {
+    folder(client).is_ok_and(|folder| model::Files::find(&folder).is_some())
+}
+
+/// The model's folder, and how many bytes had to be downloaded.
+pub fn fetch(client: &Client) -> Result<(PathBuf, u64)> {
+    let (Client { home, caller }, folder) = (client, folder(client)?);
+    let hub = caller.var("HF_ENDPOINT").unwrap_or(HUB).trim_end_matches('/');
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(cannot("use", &folder))?;
+    home.create()?;
+    let mut downloaded = 0;
+    for (name, size, hash) in FILES {
+        let path = folder.join(name);
+        match File::open(&path).and_then(|file| Ok(blake3::Hasher::new().update_reader(file)?.finalize())) {
+            Ok(found) if found.to_hex().as_str() == hash => continue,
+            Ok(_) if folder != home.model() => {
+                let message = format!("{} is some other file, in a folder that you chose", path.display());
+                return Err(Error::refused(message, "remove it, or unset model_dir"));
+            }
+            _ => runtime.block_on(download(&format!("{hub}/{NAME}/resolve/main/{name}"), &path, size, hash))?,
+        }
+        downloaded += size;
+    }
+    Ok((folder, downloaded))
 }
 
 /// The file appears only once it is whole and right.
