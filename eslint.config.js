@@ -14,5 +14,5 @@ export default [
       "no-var": "error",
     },
   },
-  { files: ["commands/agents/*.js"], languageOptions: { sourceType: "module" } },
+  { files: ["commands/agents/*.js", "**/*.mjs"], languageOptions: { sourceType: "module" } },
 ];
