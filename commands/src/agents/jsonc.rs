@@ -115,8 +115,10 @@ impl<'a> Document<'a> {
         let Span { whole, members } = self.span(pointer).expect("the caller found it");
         let at = self.text[..whole.end - 1].trim_end().len();
         let (is_blank, closes_on_own_line) = (at == whole.start + 1, self.text[at..whole.end].contains('\n'));
-        if is_blank {
-            self.empties.insert(pointer.to_owned(), self.text[whole.clone()].to_owned());
+        if members.is_empty() {
+            let without_comments = if key.is_some() { "{}" } else { "[]" };
+            let original = if is_blank { &self.text[whole.clone()] } else { without_comments };
+            self.empties.insert(pointer.to_owned(), original.to_owned());
         }
         let key = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
         let (line_end, outer, step) = (line_end(&self.text), self.indent_at(whole.start), self.indent_step());

@@ -56,10 +56,10 @@ fn opencode_connects_to_the_server_and_finds_the_skill() {
 }
 
 #[test]
-fn claude_code_connects_to_the_server() {
+fn claude_code_lists_the_server() {
     let user = installed("claude");
-    let listed = ask(&user, "claude", "mcp list").text;
-    assert!(listed.lines().any(|line| line.starts_with("reverie:") && line.ends_with("Connected")), "{listed}");
+    // It starts no server in a folder that a person has not trusted.
+    ask(&user, "claude", "mcp list").has(&format!("reverie: {} mcp", user.program.display()));
     // It has rewritten its file by now.
     user.ok(&format!("{INSTALL} --only claude")).has("already connected");
     user.ok("uninstall --yes");

@@ -1,5 +1,5 @@
 use std::fs;
-use std::path::PathBuf;
+use std::path::Path;
 
 use reverie_core::Result;
 use reverie_core::text::shell_word;
@@ -53,7 +53,7 @@ impl Args {
 
         let export = export_folder.as_ref().map(|folder| data::export_and_stop(client, folder)).transpose()?.flatten();
         // Before the agents' entries, whose receipt may be the last thing in a folder that these share.
-        extension_paths.iter().try_for_each(remove)?;
+        extension_paths.iter().try_for_each(|path| remove(path))?;
         if !self.flags.dry_run {
             plan()?.apply()?;
         }
@@ -76,7 +76,7 @@ impl Args {
     }
 }
 
-fn remove(path: &PathBuf) -> Result<()> {
+fn remove(path: &Path) -> Result<()> {
     match path.symlink_metadata() {
         Ok(found) if found.is_dir() => fs::remove_dir_all(path),
         Ok(_) => fs::remove_file(path),
