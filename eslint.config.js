@@ -14,6 +14,7 @@ export default [
       "no-var": "error",
     },
   },
+  { files: ["commands/agents/*.js", "**/*.mjs"], languageOptions: { sourceType: "module" } },
   {
     files: ["commands/dashboard/*.js"],
     languageOptions: { sourceType: "module" },

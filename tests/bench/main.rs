@@ -1,10 +1,13 @@
 //! Runs reverie and agent-browser in turn on the same pages, and prints medians and their ratios.
 
+mod agents;
 mod dashboard;
 mod extension;
+mod mcp;
 mod memory;
 mod miniwob;
 mod replay;
+mod scale;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
@@ -46,7 +49,7 @@ const ADMIN_FLOW: [(&str, Option<&str>); 18] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 11] = [
+    let sections: [(&str, fn()); 14] = [
         ("status", status),
         ("start", start),
         ("small", small),
@@ -55,8 +58,11 @@ fn main() {
         ("replay", replay::flow),
         ("history", replay::history),
         ("memory", memory::run),
+        ("agents", agents::run),
         ("dashboard", dashboard::run),
         ("extension", extension::run),
+        ("scale", scale::run),
+        ("leaks", scale::leaks),
         ("miniwob", miniwob::run),
     ];
     println!("{:<54}{:>10}{:>10}{:>8}", "", "reverie", "other", "ratio");

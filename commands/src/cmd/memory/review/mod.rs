@@ -72,11 +72,11 @@ pub struct Review {
     decided: Vec<Decided>,
     /// Candidates, and then what was accepted with no terminal.
     #[serde(skip_serializing_if = "Option::is_none")]
-    conclusions: Option<Vec<Card>>,
+    pub conclusions: Option<Vec<Card>>,
     /// What was rejected or retired with no terminal.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     removed_unconfirmed: Vec<ConclusionId>,
-    omitted: usize,
+    pub omitted: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -125,6 +125,11 @@ impl Args {
             shown: Some(version),
             ..Self::default()
         }
+    }
+
+    /// A decision that holds only if the conclusion is still as the person saw it.
+    pub fn deciding(card: &Card, decision: Decision) -> Self {
+        Self { decide: vec![(card.id.clone(), decision)], shown: Some(card.version), ..Self::default() }
     }
 
     fn apply(&self, cx: &Context, desk: &mut Desk) -> Result<Vec<Decided>> {
