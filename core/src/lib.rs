@@ -7,6 +7,7 @@ pub mod mandate;
 pub mod memory;
 pub mod page;
 pub mod plan;
+pub mod policy;
 pub mod recording;
 pub mod redact;
 pub mod run;

@@ -6,6 +6,7 @@
 mod browser;
 mod launch;
 mod page;
+mod policy;
 mod refs;
 mod transport;
 mod trouble;

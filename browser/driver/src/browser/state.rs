@@ -41,6 +41,8 @@ pub struct WindowState {
     pub origins: BTreeSet<String>,
     /// The numbers of tabs that were open before this program took the browser over.
     pub inherited_tabs: HashMap<String, u32>,
+    #[serde(default)]
+    pub policy: reverie_core::policy::Policy,
 }
 
 #[derive(Default)]
