@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+use reverie_core::policy::{Policy, Rule, Tier};
 use reverie_core::text::quoted;
 use reverie_core::{Error, Result, variables};
 
@@ -30,7 +31,9 @@ const KEYS: [&str; 12] = [
 pub struct Settings {
     /// The first that has a value wins.
     layers: Vec<Layer>,
-    user_config: PathBuf,
+    pub user_config: PathBuf,
+    /// What every `config.toml` allows, so that none can loosen another.
+    pub policy: Policy,
     /// What `key set` wrote, and where.
     pub saved_keys: BTreeMap<String, String>,
     pub keys_file: PathBuf,
@@ -56,11 +59,18 @@ impl Settings {
         let (keys_file, mut saved_keys) = (user.join("keys.env"), BTreeMap::new());
         let named = caller.var("REVERIE_ENV_FILE").map(|file| (caller.cwd.join(file), false));
         let users = [user_config.clone(), user.join(".env"), keys_file.clone()].map(|path| (path, false));
+        let mut policy = Policy::default();
         for (path, is_projects) in named.into_iter().chain(in_project).chain(users) {
             // `.env` is a common name for a Python environment, which is a folder.
             if path.is_file() {
                 let text = files::read_text(&path, MAX_FILE_BYTES)?;
-                let values = if path.ends_with("config.toml") { parse_config(&text, &path)? } else { parse_env(&text) };
+                let values = if path.ends_with("config.toml") {
+                    let (values, own_policy) = parse_config(&text, &path)?;
+                    policy = policy.and(&own_policy);
+                    values
+                } else {
+                    parse_env(&text)
+                };
                 if path == keys_file {
                     saved_keys.clone_from(&values);
                 }
@@ -68,7 +78,7 @@ impl Settings {
                 layers.push(Layer { values, base, project_file: is_projects.then_some(path) });
             }
         }
-        Ok(Self { layers, user_config, saved_keys, keys_file })
+        Ok(Self { layers, user_config, policy, saved_keys, keys_file })
     }
 
     fn find(&self, name: &str) -> Option<(&str, &Layer)> {
@@ -169,9 +179,12 @@ fn parse_env(text: &str) -> BTreeMap<String, String> {
     text.lines().filter_map(assignment).collect()
 }
 
-fn parse_config(text: &str, path: &Path) -> Result<BTreeMap<String, String>> {
+fn parse_config(text: &str, path: &Path) -> Result<(BTreeMap<String, String>, Policy)> {
     let refuse = |problem: String| {
-        Error::refused(format!("{}: {problem}", path.display()), format!("fix it; the keys are {}", KEYS.join(", ")))
+        Error::refused(
+            format!("{}: {problem}", path.display()),
+            format!("fix it; the keys are {}, and [policy]", KEYS.join(", ")),
+        )
     };
     // The parser's own message quotes the line, which may hold a password.
     let table: toml::Table = text.parse().map_err(|error: toml::de::Error| {
@@ -194,7 +207,41 @@ fn parse_config(text: &str, path: &Path) -> Result<BTreeMap<String, String>> {
             value.ok_or_else(|| refuse(format!("{key} must be text, true or false, or a list of texts")))?,
         ))
     };
-    table.into_iter().map(setting).collect()
+    let (policies, others): (Vec<_>, Vec<_>) =
+        table.into_iter().partition(|(key, _)| key.eq_ignore_ascii_case("policy"));
+    let mut policy = Policy::default();
+    for (_, section) in policies {
+        policy = policy.and(&parse_policy(section).map_err(|problem| {
+            let hint = "fix it; [policy] takes default = \"deny\", \"read\" or \"full\", and lists of hosts named deny, read and full";
+            Error::refused(format!("{}: {problem}", path.display()), hint)
+        })?);
+    }
+    Ok((others.into_iter().map(setting).collect::<Result<_>>()?, policy))
+}
+
+/// Anything that is not understood is refused, since a rule that was passed over would leave a site open.
+fn parse_policy(section: toml::Value) -> Result<Policy, String> {
+    let toml::Value::Table(section) = section else { return Err("policy must be a table".to_owned()) };
+    let tier_named = |name: &str| match name.trim().to_lowercase().as_str() {
+        "deny" => Ok(Tier::Deny),
+        "read" | "readonly" => Ok(Tier::Read),
+        "full" => Ok(Tier::Full),
+        _ => Err(format!("{} is not a tier of the policy", quoted(name))),
+    };
+    let mut policy = Policy::default();
+    for (key, value) in section {
+        if key.eq_ignore_ascii_case("default") {
+            let tier = tier_named(value.as_str().ok_or("the policy's default must be text")?)?;
+            policy.default = policy.default.min(Some(tier));
+            continue;
+        }
+        let tier = tier_named(&key)?;
+        for host in value.as_array().map_or(std::slice::from_ref(&value), Vec::as_slice) {
+            let host = host.as_str().ok_or(format!("the policy's {tier} must be a list of hosts"))?;
+            policy.rules.push(Rule { pattern: host.parse().map_err(|error: Error| error.message)?, tier });
+        }
+    }
+    Ok(policy)
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ mod trouble;
 mod window;
 mod wire;
 
+pub use browser::block::{Blocked, BlockedKind};
 pub use browser::handover::Handover;
 pub use browser::history::{ConsoleLine, NetworkLine};
 pub use browser::intercept::Route;

@@ -1,4 +1,4 @@
-//! The one way to a page, whoever is asking: take the turn, guard secrets, act, and record.
+//! The one way to a page, whoever is asking: take the turn, ask the policy, guard secrets, act, and record.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use reverie_core::event::{Acted, Actor, Checked};
 use reverie_core::page::{Action, Condition, Control, Effect, Finding, Fingerprint};
+use reverie_core::policy::Denial;
 use reverie_core::redact::url_credentials;
 use reverie_core::text::Texts;
 use reverie_core::variables::{UNIQUE, Variables, names_within};
@@ -15,6 +16,7 @@ use reverie_driver::Page;
 use serde::Serialize;
 
 use super::Session;
+use super::policy::Asked;
 use crate::command::Reply;
 use crate::files;
 use crate::memory::model::Model;
@@ -92,11 +94,38 @@ impl Gate {
 
     /// For looking. Anything that changes the page goes through [`Self::act`].
     pub async fn page(&self) -> Result<Page<'_>> {
-        self.session.window.page(self.tab, self.patience()).await
+        self.page_for("read", Page::permit_reading).await
     }
 
-    pub async fn act(&self, mut template: Action, targets: Vec<Control>) -> Result<ActionReport> {
+    pub async fn page_to_picture(&self) -> Result<Page<'_>> {
+        self.page_for("screenshot", Page::permit_picture).await
+    }
+
+    async fn page_for<'g>(&'g self, method: &str, permit: fn(&Page<'g>) -> Result<(), Denial>) -> Result<Page<'g>> {
+        let page = self.session.window.page(self.tab, self.patience()).await?;
+        if let Err(denial) = permit(&page) {
+            let asked = Asked { method, what: format!("{method} the page"), by: self.by };
+            self.session.record(asked.denied(&denial, Some(page.number()))).await?;
+            return Err(denial.into());
+        }
+        Ok(page)
+    }
+
+    pub async fn act(&self, template: Action, targets: Vec<Control>) -> Result<ActionReport> {
         let _turn = self.session.page_turn.lock().await;
+        if self.session.window.policy().is_open() {
+            return self.act_in_turn(template, targets).await;
+        }
+        // What pages were refused since the last action is not this one's doing.
+        self.session.record_blocked(None).await?;
+        let url = self.session.window.page(self.tab, self.patience()).await?.url();
+        let asked = Asked::action(&self.variables.expand(&template), &targets, &url, self.by);
+        let report = self.act_in_turn(template, targets).await;
+        self.session.record_blocked(Some(asked)).await?;
+        report
+    }
+
+    async fn act_in_turn(&self, mut template: Action, targets: Vec<Control>) -> Result<ActionReport> {
         let mut action = self.variables.expand(&template);
         if let Action::Upload { files } = &mut action {
             *files =
@@ -104,6 +133,7 @@ impl Gate {
         }
         let patience = self.wait(if action.is_navigation() { NAVIGATION_PATIENCE } else { PATIENCE });
         let page = self.session.window.page(self.tab, patience).await?;
+        page.permit(&action, &targets).await?;
         self.guard_secrets(&page, &mut template, &action, &targets).await?;
 
         let (tab, url, prints) = (page.number(), page.url(), self.fingerprints(&page, &targets).await);

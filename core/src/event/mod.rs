@@ -2,11 +2,13 @@
 
 mod decision;
 mod narration;
+mod policy;
 mod session;
 mod summary;
 
 pub use decision::*;
 pub use narration::*;
+pub use policy::*;
 use serde::Serialize;
 pub use session::*;
 
@@ -102,6 +104,8 @@ events! {
     "pause" 1 => Paused,
     "save" 1 => Saved,
     "route" 1 => Routed,
+    "policy" 1 => Restricted,
+    "denied" 1 => Denied,
     "checkpoint" 1 => Raised,
     "exec" 1 => Begun,
     "resolve" 1 => Resolved,

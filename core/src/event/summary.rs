@@ -46,6 +46,8 @@ impl fmt::Display for Event {
             Self::Resolved(resolved) => {
                 format!("resolved {} {}: {}", resolved.checkpoint, resolved.status, resolved.note)
             }
+            Self::Restricted(restricted) => restricted.to_string(),
+            Self::Denied(denied) => denied.to_string(),
             Self::GoalSet(set) => format!("goal: {}", set.goal),
             Self::Suggested(suggested) => suggested.to_string(),
             Self::Declined(declined) => format!("rejected {}", declined.what),

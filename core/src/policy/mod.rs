@@ -2,12 +2,16 @@
 //!
 //! The extension has a matcher of its own. `tests/fixtures/policy-vectors.json` holds both to the same answers.
 
+mod access;
+pub mod discreet;
 mod pattern;
 #[cfg(test)]
 mod tests;
 
+use std::cmp::Reverse;
 use std::fmt;
 
+pub use access::Denial;
 pub use pattern::{Pattern, host_of};
 use serde::{Deserialize, Serialize};
 
@@ -59,13 +63,16 @@ impl Policy {
     }
 
     pub fn tier_of(&self, url: &str) -> Tier {
+        if self.is_open() {
+            return Tier::Full;
+        }
         if let Some(host) = host_of(url) {
             return self.tier_under(&Pattern { host, is_wildcard: false });
         }
         match url::Url::parse(url).as_ref().map(|url| (url.scheme(), url.path())) {
             // Every tab begins as one of these, and there is nothing in it.
             Ok(("about", "blank" | "srcdoc")) => Tier::Full,
-            _ if url.is_empty() || self.is_open() => Tier::Full,
+            _ if url.is_empty() => Tier::Full,
             Ok(("file" | "data" | "blob", _)) if !self.personal => self.default.unwrap_or(Tier::Deny),
             // The browser's own pages show every site's history and cookies.
             _ => Tier::Deny,
@@ -76,9 +83,16 @@ impl Policy {
     pub fn tier_under(&self, pattern: &Pattern) -> Tier {
         let covering = self.rules.iter().filter(|rule| rule.pattern.covers(pattern));
         // A file may name one host twice, in two spellings. The tighter holds.
-        let closest = covering.max_by_key(|rule| (rule.pattern.rank(), std::cmp::Reverse(rule.tier)));
+        let closest = covering.max_by_key(|rule| (rule.pattern.rank(), Reverse(rule.tier)));
         let unpicked = if pattern::is_loopback(&pattern.host) { Tier::Full } else { Tier::Deny };
         closest.map(|rule| rule.tier).or(self.default).unwrap_or(unpicked)
+    }
+
+    /// In an order in which the first that covers a host decides.
+    pub fn by_precedence(&self) -> Vec<&Rule> {
+        let mut rules: Vec<_> = self.rules.iter().collect();
+        rules.sort_by_key(|rule| (Reverse(rule.pattern.rank()), rule.tier));
+        rules
     }
 
     /// Holds every host that the pattern covers to `tier` at most. No host gains anything.

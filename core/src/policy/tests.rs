@@ -48,6 +48,25 @@ fn a_launched_browser_closes_its_own_pages_only_once_there_is_a_rule() {
     assert_eq!(policy.tier_of("file:///tmp/page.html"), Tier::Full);
 }
 
+#[test]
+fn a_cookie_is_shared_only_if_every_host_that_gets_it_is_full() {
+    let mut policy = Policy::default();
+    policy.tighten(&"pay.shop.test".parse().unwrap(), Tier::Read);
+    let domains = ["shop.test", ".www.shop.test", ".shop.test", "pay.shop.test", ""];
+    assert_eq!(domains.map(|domain| policy.shares_cookie(domain)), [true, true, false, false, false]);
+}
+
+#[test]
+fn a_read_host_takes_writes_only_from_the_scripts_of_read_pages() {
+    let mut policy = Policy::default();
+    policy.tighten(&"*.bank.test".parse().unwrap(), Tier::Read);
+    let takes =
+        |method, is_form, sender| policy.admit_request(method, "https://api.bank.test/", is_form, sender).is_ok();
+    assert!(takes("GET", true, "https://shop.test") && takes("POST", false, "https://bank.test"));
+    assert!(!takes("POST", true, "https://bank.test"));
+    assert!(!takes("DELETE", false, "https://shop.test") && !takes("POST", false, "null"));
+}
+
 /// Few enough names that patterns often nest.
 fn host() -> impl Strategy<Value = String> {
     "([ab]\\.){0,3}(test|localhost)"

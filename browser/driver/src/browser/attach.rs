@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 
 use super::state::{State, Tab, WindowState};
-use super::{Shared, intercept};
+use super::{Shared, block, intercept, workers};
 use crate::trouble::Attempt;
-use crate::wire::{ROOT, Wire};
+use crate::wire::{ROOT, Reply, Wire};
 use crate::{cdp, runtime};
 
 macro_rules! page_script {
@@ -29,6 +29,7 @@ const SCRIPT: &str = page_script!(
     "overlay",
     "question",
     "guard",
+    "seal",
     "fields",
     "scroll",
     "storage"
@@ -44,67 +45,77 @@ pub static WORLD: LazyLock<String> = LazyLock::new(|| {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Attached {
-    session_id: String,
-    target_info: TargetInfo,
+    pub session_id: String,
+    pub target_info: TargetInfo,
+    #[serde(default)]
+    pub waiting_for_debugger: bool,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct TargetInfo {
+pub struct TargetInfo {
     target_id: String,
-    url: String,
+    #[serde(default)]
+    pub r#type: String,
+    pub url: String,
     opener_id: Option<String>,
-    browser_context_id: Option<String>,
+    opener_frame_id: Option<String>,
+    pub browser_context_id: Option<String>,
 }
 
-fn auto_attach(kind: &str) -> cdp::target::SetAutoAttachParams {
-    let only = cdp::target::FilterEntry { exclude: None, r#type: Some(kind.to_owned()) };
+pub fn auto_attach(kinds: &[&str]) -> cdp::target::SetAutoAttachParams {
+    let only = |kind: &&str| cdp::target::FilterEntry { exclude: None, r#type: Some((*kind).to_owned()) };
     cdp::target::SetAutoAttachParams {
         flatten: Some(true),
-        filter: Some(cdp::target::TargetFilter::new(vec![only])),
+        filter: Some(cdp::target::TargetFilter::new(Vec::from_iter(kinds.iter().map(only)))),
         ..cdp::target::SetAutoAttachParams::new(true, true)
     }
 }
 
 pub async fn to_every_tab(shared: &Shared) -> Attempt<()> {
-    shared.call(&auto_attach("page")).await.map(drop)
+    let mut kinds = vec!["page"];
+    if shared.state.lock().windows.values().any(|window| block::reaches_workers(&window.policy)) {
+        kinds.extend([workers::SERVICE, workers::SHARED]);
+        shared.call(&block::pause_every_page()).await?;
+    }
+    shared.call(&auto_attach(&kinds)).await.map(drop)
 }
 
-pub fn adopt(
-    wire: &Wire,
-    state: &mut State,
-    parent_session: &str,
-    Attached { session_id: session, target_info }: Attached,
-) {
-    let is_tab = parent_session == ROOT;
-    let target =
-        if is_tab { add_tab(state, &session, target_info) } else { state.sessions.get(parent_session).cloned() };
-    let window = target.as_ref().and_then(|target| state.windows.get(&state.tabs.get(target)?.window));
-    if let Some(window) = window {
-        set_up(wire, &session, window, is_tab);
-    }
+pub fn adopt(wire: &Wire, state: &mut State, parent_session: &str, attached: Attached) {
+    let session = attached.session_id.clone();
+    let adopted = if attached.target_info.r#type.ends_with("worker") {
+        workers::adopt(wire, state, parent_session, &attached)
+    } else {
+        adopt_frame(wire, state, parent_session, &session, attached.target_info)
+    };
     wire.send(&session, &runtime::RunIfWaitingForDebuggerParams::default());
-    match target {
-        Some(target) => drop(state.sessions.insert(session, target)),
-        None => {
-            drop(wire.send(parent_session, &cdp::target::DetachFromTargetParams { session_id: Some(session.into()) }))
-        }
+    if adopted.is_none() {
+        wire.send(parent_session, &cdp::target::DetachFromTargetParams { session_id: Some(session.into()) });
     }
+}
+
+fn adopt_frame(wire: &Wire, state: &mut State, parent_session: &str, session: &str, info: TargetInfo) -> Option<()> {
+    let is_tab = parent_session == ROOT;
+    let target = if is_tab { add_tab(state, session, info)? } else { state.sessions.get(parent_session)?.clone() };
+    let tab = state.tabs.get(&target)?;
+    let window = state.windows.get(&tab.window)?;
+    set_up(wire, session, window, is_tab);
+    hold_to_policy(wire, session, window, tab);
+    state.sessions.insert(session.to_owned(), target);
+    Some(())
 }
 
 /// Returns the target id, unless the tab belongs to someone else.
 fn add_tab(state: &mut State, session: &str, info: TargetInfo) -> Option<String> {
-    let mut owner = |context: &Option<String>| {
-        let (id, window) = state.windows.iter_mut().find(|(_, window)| window.contexts.contains(context))?;
-        let number = window.inherited_tabs.remove(&info.target_id).unwrap_or_else(|| {
-            window.tabs_opened += 1;
-            window.tabs_opened
-        });
-        Some((*id, number, context.clone()))
-    };
-    // The profile's own context has an id too, which nobody tells us.
-    let (window, number, context) = owner(&info.browser_context_id).or_else(|| owner(&None))?;
-    let tab = Tab {
+    let (window, context) = state.owner_of(&info.browser_context_id)?;
+    let opener = info.opener_id.as_ref().and_then(|opener| state.tabs.get(opener));
+    let of_opener = opener.map(|opener| opener.site_of(info.opener_frame_id.as_deref().unwrap_or_default()));
+    let owner = state.windows.get_mut(&window)?;
+    let number = owner.inherited_tabs.remove(&info.target_id).unwrap_or_else(|| {
+        owner.tabs_opened += 1;
+        owner.tabs_opened
+    });
+    let mut tab = Tab {
         window,
         number,
         context,
@@ -113,12 +124,24 @@ fn add_tab(state: &mut State, session: &str, info: TargetInfo) -> Option<String>
         url: info.url,
         ..Tab::default()
     };
+    (tab.sites.policy, tab.sites.is_left_alone) = (owner.policy.clone(), owner.leaves_tabs_alone);
+    tab.sites.of_opener = of_opener;
     state.tabs.insert(info.target_id.clone(), tab);
     Some(info.target_id)
 }
 
 pub fn viewport((width, height): (u32, u32)) -> cdp::emulation::SetDeviceMetricsOverrideParams {
     cdp::emulation::SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)
+}
+
+/// Bodies are never asked for, so the browser need not keep them.
+pub fn without_bodies() -> cdp::network::EnableParams {
+    cdp::network::EnableParams {
+        max_total_buffer_size: Some(0),
+        max_resource_buffer_size: Some(0),
+        max_post_data_size: Some(2048),
+        ..Default::default()
+    }
 }
 
 fn set_up(wire: &Wire, session: &str, window: &WindowState, is_tab: bool) {
@@ -130,17 +153,11 @@ fn set_up(wire: &Wire, session: &str, window: &WindowState, is_tab: bool) {
     };
     wire.send(session, &cdp::page::EnableParams::default());
     wire.send(session, &runtime::EnableParams::default());
-    // Bodies are never asked for, so the browser need not keep them.
-    let unbuffered = cdp::network::EnableParams {
-        max_total_buffer_size: Some(0),
-        max_resource_buffer_size: Some(0),
-        max_post_data_size: Some(2048),
-        ..Default::default()
-    };
-    wire.send(session, &unbuffered);
+    wire.send(session, &without_bodies());
     wire.send(session, &script(SCRIPT, Some(WORLD.clone())));
     wire.send(session, &script(TIMERS, None));
-    wire.send(session, &auto_attach("iframe"));
+    // A worker waits for us even if it is not asked for, and then nothing would let it go.
+    wire.send(session, &auto_attach(&["iframe", workers::DEDICATED]));
     // Without this, a tab in the background takes seconds over a mouse move.
     wire.send(session, &cdp::emulation::SetFocusEmulationEnabledParams::new(true));
     if let Some(size) = options.viewport.filter(|_| is_tab) {
@@ -160,7 +177,15 @@ fn set_up(wire: &Wire, session: &str, window: &WindowState, is_tab: bool) {
     if options.accept_invalid_certs {
         wire.send(session, &cdp::security::SetIgnoreCertificateErrorsParams::new(true));
     }
-    if intercept::is_needed(window) {
-        intercept::enable(wire, session);
+}
+
+/// Has a session's requests paused if there is a reason to, and under a policy sees to its workers and sockets.
+pub fn hold_to_policy(wire: &Wire, session: &str, window: &WindowState, tab: &Tab) -> Vec<Reply> {
+    let mut replies = Vec::from_iter(intercept::is_needed(window, tab).then(|| intercept::enable(wire, session)));
+    if tab.blocks_requests() && block::reaches_workers(&window.policy) {
+        // Asking again brings the workers that were let go.
+        replies.push(wire.send(session, &auto_attach(&["iframe", workers::DEDICATED])));
+        replies.push(block::cut_sockets(wire, session, &window.policy));
     }
+    replies
 }

@@ -6,9 +6,9 @@ use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
 use super::state::{Document, Loading, State, Tab};
-use super::{attach, downloads, intercept};
+use super::{attach, block, downloads, intercept, sites, workers};
 use crate::cdp;
-use crate::wire::{Notice, Wire, parse};
+use crate::wire::{Notice, ROOT, Wire, parse};
 
 /// The fields of the many small events, of which each has a few.
 #[derive(Default, Deserialize)]
@@ -64,6 +64,8 @@ pub fn fold(wire: &Wire, state: &mut State, notice: &Notice) -> Option<()> {
         "Target.detachedFromTarget" => detach(wire, state, &notice.parse::<Fields>()?.session_id)?,
         "Browser.downloadWillBegin" => downloads::begin(state, notice.parse()?)?,
         "Browser.downloadProgress" => downloads::progress(state, &notice.parse()?)?,
+        "Fetch.requestPaused" if notice.session == ROOT => block::answer_page(wire, state, notice.parse()?),
+        _ if state.workers.contains_key(notice.session) => workers::fold(wire, state, notice)?,
         method => {
             let id = state.new_id();
             let target = state.sessions.get(notice.session)?;
@@ -73,13 +75,16 @@ pub fn fold(wire: &Wire, state: &mut State, notice: &Notice) -> Option<()> {
                 let origin = notice.parse::<Fields>()?.frame.security_origin;
                 window.origins.extend(origin.starts_with("http").then_some(origin));
             }
+            sites::fold(tab, target, notice);
             match method.split_once('.')? {
                 ("Network", event) => super::requests::fold(tab, target, event, notice.parse()?)?,
                 ("Fetch", _) if tab.serves_blanks => intercept::serve_blank(wire, notice.session, notice.parse()?),
-                ("Fetch", event) => intercept::answer(wire, notice.session, window, event, notice.parse()?),
-                ("Runtime", "consoleAPICalled") => tab.history.add_console(notice.parse()?),
-                ("Runtime", "exceptionThrown") => tab.history.add_exception(notice.parse()?),
+                ("Fetch", "authRequired") => intercept::answer_challenge(wire, notice.session, window, notice.parse()?),
+                ("Fetch", _) => block::answer(wire, notice.session, window, (target, tab), notice.parse()?),
+                ("Runtime", "consoleAPICalled") => tab.add_console(notice.session, notice.parse()?),
+                ("Runtime", "exceptionThrown") => tab.add_exception(notice.session, notice.parse()?),
                 ("Page", "javascriptDialogOpening") => {
+                    tab.sites.of_dialog = notice.parse::<Fields>()?.url;
                     open_dialog(wire, tab, window.options.answer_dialogs, notice.parse()?)
                 }
                 _ => fold_page(tab, target, id, notice, notice.parse()?),
@@ -91,6 +96,7 @@ pub fn fold(wire: &Wire, state: &mut State, notice: &Notice) -> Option<()> {
 
 fn detach(wire: &Wire, state: &mut State, session: &str) -> Option<()> {
     wire.abandon(session);
+    state.workers.remove(session);
     let target = state.sessions.remove(session)?;
     let tab = state.tabs.get_mut(&target)?;
     if tab.session != session {
@@ -116,6 +122,7 @@ fn open_dialog(wire: &Wire, tab: &mut Tab, standing_answer: Option<bool>, dialog
         }
         None => tab.dialog = Some(dialog),
     }
+    tab.withhold_dialog();
 }
 
 fn fold_page(tab: &mut Tab, top_frame: &str, new_id: u32, notice: &Notice, fields: Fields) {

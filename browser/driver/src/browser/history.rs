@@ -4,9 +4,11 @@ use std::collections::VecDeque;
 use std::fmt;
 
 use reverie_core::page::Traffic;
+use reverie_core::policy::Tier;
 use reverie_core::text::{clip, quoted};
 use serde::{Deserialize, Serialize};
 
+use super::state::Tab;
 use crate::page::script::{ExceptionDetails, RemoteObject};
 
 const LINES_KEPT: usize = 500;
@@ -20,6 +22,9 @@ pub struct ConsoleLine {
     pub level: String,
     pub text: String,
     pub uncaught: bool,
+    /// That of the frame that it came from, which may be denied by now.
+    #[serde(skip)]
+    site: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,10 +38,12 @@ pub struct NetworkLine {
     pub error: Option<String>,
     #[serde(skip)]
     pub(crate) is_page: bool,
+    #[serde(skip)]
+    site: String,
 }
 
-reverie_core::texts!(ConsoleLine { text; time_ms, level, uncaught });
-reverie_core::texts!(NetworkLine { url; time_ms, method, kind, status, error, is_page });
+reverie_core::texts!(ConsoleLine { text; time_ms, level, uncaught, site });
+reverie_core::texts!(NetworkLine { url; time_ms, method, kind, status, error, is_page, site });
 
 impl fmt::Display for ConsoleLine {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -53,7 +60,7 @@ impl fmt::Display for NetworkLine {
 
 /// The newest lines, each known by how many came before it.
 pub struct Recent<T> {
-    pub lines: VecDeque<T>,
+    lines: VecDeque<T>,
     total: u64,
 }
 
@@ -74,14 +81,14 @@ impl<T> Recent<T> {
     }
 
     fn since(&self, number: u64) -> impl Iterator<Item = &T> {
-        self.lines.iter().skip(self.lines.len().saturating_sub((self.total - number) as usize))
+        self.lines.iter().skip(self.lines.len().saturating_sub(self.total.saturating_sub(number) as usize))
     }
 }
 
 #[derive(Default)]
 pub struct History {
-    pub console: Recent<ConsoleLine>,
-    pub network: Recent<NetworkLine>,
+    console: Recent<ConsoleLine>,
+    network: Recent<NetworkLine>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -94,6 +101,8 @@ pub struct Bookmark {
 pub struct ConsoleCall {
     r#type: String,
     args: Vec<RemoteObject>,
+    #[serde(default, rename = "executionContextId")]
+    context_id: i64,
 }
 
 #[derive(Deserialize)]
@@ -107,25 +116,9 @@ fn now_ms() -> u64 {
 }
 
 impl History {
-    pub fn add_console(&mut self, call: ConsoleCall) {
-        let level = match call.r#type.as_str() {
-            "assert" => "error",
-            "warning" => "warn",
-            level @ ("error" | "info" | "debug") => level,
-            _ => "log",
-        };
-        let text = clip(&call.args.iter().map(RemoteObject::to_string).collect::<Vec<_>>().join(" "), MAX_CHARS);
-        self.console.add(ConsoleLine { time_ms: now_ms(), level: level.to_owned(), text, uncaught: false });
-    }
-
-    pub fn add_exception(&mut self, thrown: Thrown) {
-        let text = clip(&format!("Uncaught {}", thrown.exception_details), MAX_CHARS);
-        self.console.add(ConsoleLine { time_ms: now_ms(), level: "error".to_owned(), text, uncaught: true });
-    }
-
-    pub fn add_request(&mut self, method: &str, url: &str, kind: &str, is_page: bool) -> u64 {
+    pub fn add_request(&mut self, method: &str, url: &str, kind: &str, is_page: bool, site: String) -> u64 {
         let (method, url, kind) = (method.to_owned(), clip(url, MAX_CHARS), kind.to_lowercase());
-        self.network.add(NetworkLine { time_ms: now_ms(), method, url, kind, status: None, error: None, is_page })
+        self.network.add(NetworkLine { time_ms: now_ms(), method, url, kind, status: None, error: None, is_page, site })
     }
 
     pub fn request(&mut self, number: u64) -> Option<&mut NetworkLine> {
@@ -136,18 +129,60 @@ impl History {
     pub fn bookmark(&self) -> Bookmark {
         Bookmark { console: self.console.total, network: self.network.total }
     }
+}
+
+impl Tab {
+    pub fn add_console(&mut self, session: &str, call: ConsoleCall) {
+        let level = match call.r#type.as_str() {
+            "assert" => "error",
+            "warning" => "warn",
+            level @ ("error" | "info" | "debug") => level,
+            _ => "log",
+        };
+        let text = clip(&call.args.iter().map(RemoteObject::to_string).collect::<Vec<_>>().join(" "), MAX_CHARS);
+        let (level, site) = (level.to_owned(), self.site_of_context(session, call.context_id));
+        self.history.console.add(ConsoleLine { time_ms: now_ms(), level, text, uncaught: false, site });
+    }
+
+    pub fn add_exception(&mut self, session: &str, thrown: Thrown) {
+        let text = clip(&format!("Uncaught {}", thrown.exception_details), MAX_CHARS);
+        let site = self.site_of_context(session, thrown.exception_details.context_id);
+        self.history.console.add(ConsoleLine {
+            time_ms: now_ms(),
+            level: "error".to_owned(),
+            text,
+            uncaught: true,
+            site,
+        });
+    }
+
+    /// Lines are read only through these two, which leave out all that is of a denied site.
+    pub fn console_since(&self, mark: Bookmark) -> impl Iterator<Item = &ConsoleLine> {
+        self.history.console.since(mark.console).filter(|line| self.may_tell_of(&line.site))
+    }
+
+    pub fn network_since(&self, mark: Bookmark) -> impl Iterator<Item = &NetworkLine> {
+        self.history
+            .network
+            .since(mark.network)
+            .filter(|line| self.may_tell_of(&line.site) && self.may_tell_of(&line.url))
+    }
+
+    pub fn may_tell_of(&self, url: &str) -> bool {
+        self.sites.policy.tier_of(url) > Tier::Deny
+    }
 
     pub fn traffic_since(&self, mark: Bookmark) -> Traffic {
         let tells_something = |line: &&NetworkLine| is_data(line) || has_failed(line);
-        let console = self.console.since(mark.console).take(LINES_PER_ACTION).map(|line| clip(&line.to_string(), 300));
-        let network = self.network.since(mark.network).filter(tells_something).take(LINES_PER_ACTION);
+        let console = self.console_since(mark).take(LINES_PER_ACTION).map(|line| clip(&line.to_string(), 300));
+        let network = self.network_since(mark).filter(tells_something).take(LINES_PER_ACTION);
         Traffic { console: console.collect(), network: network.map(NetworkLine::to_string).collect() }
     }
 
     /// Uncaught exceptions, and requests for data that failed. The page's own status is reported with its address.
     pub fn errors_since(&self, mark: Bookmark) -> Vec<String> {
-        let thrown = self.console.since(mark.console).filter(|line| line.uncaught).map(|line| clip(&line.text, 160));
-        let failed = self.network.since(mark.network).filter(|line| is_data(line) && has_failed(line) && !line.is_page);
+        let thrown = self.console_since(mark).filter(|line| line.uncaught).map(|line| clip(&line.text, 160));
+        let failed = self.network_since(mark).filter(|line| is_data(line) && has_failed(line) && !line.is_page);
         let mut errors: Vec<_> = thrown.chain(failed.map(NetworkLine::to_string)).collect();
         errors.dedup();
         errors.truncate(3);

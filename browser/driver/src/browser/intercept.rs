@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use base64::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::state::WindowState;
+use super::state::{Tab, WindowState};
 use crate::cdp::fetch::{self, AuthChallengeResponseResponse, HeaderEntry};
 use crate::cdp::network::ErrorReason;
 use crate::wire::{Reply, Wire};
@@ -30,16 +30,26 @@ impl Route {
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Paused {
-    request_id: String,
-    request: Request,
+    pub request_id: String,
+    pub request: Request,
+    pub frame_id: String,
+    resource_type: String,
     auth_challenge: Challenge,
+}
+
+impl Paused {
+    /// It is a tab's or a frame's next page.
+    pub fn is_document(&self) -> bool {
+        self.resource_type == "Document"
+    }
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Request {
-    url: String,
-    headers: BTreeMap<String, String>,
+pub struct Request {
+    pub method: String,
+    pub url: String,
+    pub headers: BTreeMap<String, String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -49,9 +59,10 @@ struct Challenge {
 }
 
 /// Pausing costs every request a round trip, so it is done only for a reason.
-pub fn is_needed(window: &WindowState) -> bool {
+pub fn is_needed(window: &WindowState, tab: &Tab) -> bool {
     let options = &window.options;
-    !window.routes.is_empty()
+    tab.blocks_requests()
+        || !window.routes.is_empty()
         || !options.headers.is_empty()
         || options.basic_auth.is_some()
         || options.proxy_auth.is_some()
@@ -67,24 +78,25 @@ pub fn serve_blank(wire: &Wire, session: &str, paused: Paused) {
     wire.send(session, &fetch::FulfillRequestParams { response_headers, body: Some(String::new().into()), ..empty });
 }
 
-pub fn answer(wire: &Wire, session: &str, window: &WindowState, event: &str, paused: Paused) {
-    let (Paused { request_id: id, request, auth_challenge }, options) = (paused, &window.options);
+pub fn answer_challenge(wire: &Wire, session: &str, window: &WindowState, paused: Paused) {
+    // Basic auth went out with the request, so a server's challenge means that it was wrong.
+    let credentials = window.options.proxy_auth.clone().filter(|_| paused.auth_challenge.source == "Proxy");
+    let response = match credentials {
+        Some(_) => AuthChallengeResponseResponse::ProvideCredentials,
+        None => AuthChallengeResponseResponse::CancelAuth,
+    };
+    let (username, password) = credentials.unzip();
+    let response = fetch::AuthChallengeResponse { response, username, password };
+    wire.send(session, &fetch::ContinueWithAuthParams::new(paused.request_id, response));
+}
+
+pub fn answer(wire: &Wire, session: &str, window: &WindowState, paused: Paused, may_mock: bool) {
+    let (Paused { request_id: id, request, .. }, options) = (paused, &window.options);
     let entries = |headers: &[(String, String)]| {
         headers.iter().map(|(name, value)| HeaderEntry::new(name, value)).collect::<Vec<_>>()
     };
-    if event == "authRequired" {
-        // Basic auth went out with the request, so a server's challenge means that it was wrong.
-        let credentials = options.proxy_auth.clone().filter(|_| auth_challenge.source == "Proxy");
-        let response = match credentials {
-            Some(_) => AuthChallengeResponseResponse::ProvideCredentials,
-            None => AuthChallengeResponseResponse::CancelAuth,
-        };
-        let (username, password) = credentials.unzip();
-        wire.send(
-            session,
-            &fetch::ContinueWithAuthParams::new(id, fetch::AuthChallengeResponse { response, username, password }),
-        );
-    } else if let Some(route) = window.routes.iter().rev().find(|route| Route::fits(&route.pattern, &request.url)) {
+    if let Some(route) = window.routes.iter().rev().find(|route| may_mock && Route::fits(&route.pattern, &request.url))
+    {
         let Some(status) = route.status else {
             return drop(wire.send(session, &fetch::FailRequestParams::new(id, ErrorReason::Failed)));
         };

@@ -143,7 +143,9 @@ pub fn fold(tab: &mut Tab, top_frame: &str, event: &str, fields: Fields) -> Opti
             }
             // A worker's script has no loader, and its end is reported to the worker alone.
             let matters = matches!(&*kind, "XHR" | "Fetch" | "Script" | "Stylesheet") && !fields.loader_id.is_empty();
-            let line = tab.history.add_request(&request.method, &request.url, &kind, is_page);
+            // A tab's next page is no part of the one that it leaves.
+            let site = if is_page { String::new() } else { tab.site_of(&fields.frame_id) };
+            let line = tab.history.add_request(&request.method, &request.url, &kind, is_page, site);
             tab.requests.start(id, request, matters, line);
         }
         "responseReceived" => {

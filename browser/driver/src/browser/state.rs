@@ -4,14 +4,18 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::time::Duration;
 
 use reverie_core::page::{Dialog, Handle};
+use reverie_core::policy::Policy;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use super::WindowOptions;
+use super::block::Blocked;
 use super::downloads::Download;
 use super::history::History;
 use super::intercept::Route;
 use super::requests::Requests;
+use super::sites::Sites;
+use super::workers::Worker;
 
 /// A navigation that was asked for and has not begun by now never will: it was a `mailto:` link, say.
 const NAVIGATION_BEGINS_WITHIN: Duration = Duration::from_millis(300);
@@ -25,6 +29,8 @@ pub struct State {
     pub tabs: HashMap<String, Tab>,
     /// The tab of each protocol session. A tab has one more session for each frame in another process.
     pub sessions: HashMap<String, String>,
+    /// By protocol session.
+    pub workers: HashMap<String, Worker>,
     pub last_id: u32,
 }
 
@@ -42,7 +48,12 @@ pub struct WindowState {
     /// The numbers of tabs that were open before this program took the browser over.
     pub inherited_tabs: HashMap<String, u32>,
     #[serde(default)]
-    pub policy: reverie_core::policy::Policy,
+    pub policy: Policy,
+    /// Its new tabs are a person's, whose requests the policy does not block.
+    #[serde(default)]
+    pub leaves_tabs_alone: bool,
+    #[serde(skip)]
+    pub blocked: Vec<Blocked>,
 }
 
 #[derive(Default)]
@@ -54,6 +65,7 @@ pub struct Tab {
     pub context: Option<String>,
     pub opener: Option<String>,
     pub url: String,
+    pub sites: Sites,
     pub http_status: Option<u16>,
     /// Why the last navigation ended on the browser's own error page.
     pub load_error: Option<String>,
@@ -111,6 +123,16 @@ impl State {
     pub fn new_id(&mut self) -> u32 {
         self.last_id += 1;
         self.last_id
+    }
+
+    /// The window that has a cookie jar, and the jar as that window knows it.
+    pub fn owner_of(&self, context: &Option<String>) -> Option<(u32, Option<String>)> {
+        let with = |context: &Option<String>| {
+            let (id, _) = self.windows.iter().find(|(_, window)| window.contexts.contains(context))?;
+            Some((*id, context.clone()))
+        };
+        // The profile's own context has an id too, which nobody tells us.
+        with(context).or_else(|| with(&None))
     }
 
     /// A window's tabs in the order they opened, with their target ids.

@@ -56,6 +56,7 @@ impl Page<'_> {
     pub async fn perform(&self, action: &Action, targets: &[Control]) -> Outcome {
         // A raw command reaches whatever is there, as a person's input does.
         let _aside = if matches!(action, Action::Cdp { .. }) { None } else { Some(self.let_input_through().await) };
+        let sealed = self.seal(action).await;
         let mut doing = Doing::new(self.clone(), !action.is_navigation());
         let done = match doing.dispatch(action, targets).await {
             // A script's effects go unlisted, so that it cannot quietly change what a ref is taken to mean.
@@ -68,7 +69,8 @@ impl Page<'_> {
             Err(Trouble::TabClosed) if doing.input_sent => doing.fall_back_to_current_tab().await,
             done => done,
         };
-        let traffic = doing.page.tab(|tab| tab.history.traffic_since(doing.bookmark)).unwrap_or_default();
+        let effect = doing.heed_policy(action, sealed, effect).await;
+        let traffic = doing.page.tab(|tab| tab.traffic_since(doing.bookmark)).unwrap_or_default();
         let Doing { value, input_sent, target_box, .. } = doing;
         Outcome { effect: effect.map_err(Error::from), value, input_sent, target_box, traffic }
     }

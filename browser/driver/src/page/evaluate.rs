@@ -1,18 +1,22 @@
 //! The escape hatches: JavaScript in the page's own world, and raw protocol commands.
 
 use reverie_core::Error;
+use reverie_core::policy::Tier;
 use serde_json::Value;
 
 use super::act::Doing;
 use super::script::{Evaluated, RemoteObject, SCRATCH};
+use crate::browser::state::Tab;
 use crate::runtime::{CallFunctionOnParams, EvaluateParams, TimeDelta};
 use crate::trouble::{Attempt, Trouble};
 
 impl Doing<'_> {
     pub async fn evaluate(&mut self, script: &str) -> Attempt<()> {
         self.begin_in_top_document().await?;
+        let unique_context_id = self.permitted_context()?;
         // As in a console: `await` works at the top level, and `const` can be declared again.
         let evaluate = EvaluateParams {
+            unique_context_id,
             repl_mode: Some(true),
             await_promise: Some(true),
             user_gesture: Some(true),
@@ -56,10 +60,24 @@ impl Doing<'_> {
         if self.page.tab(|tab| tab.navigation().is_some())? { self.settle().await } else { Ok(()) }
     }
 
+    /// Under a policy a script is tied to the document that was judged, so that it cannot run in the next.
+    fn permitted_context(&self) -> Attempt<Option<String>> {
+        if self.page.policy().is_none() {
+            return Ok(None);
+        }
+        let judged =
+            |tab: &mut Tab| tab.admit(None, Tier::Full).map(|()| tab.main_worlds.get(&self.page.target).cloned());
+        self.page.tab(judged)?.map_err(|denial| self.page.refuse(denial))
+    }
+
     pub async fn raw_command(&mut self, method: &str, params: &Value) -> Attempt<()> {
         let session = self.page.tab(|tab| tab.session.clone())?;
         self.input_sent = true;
         self.value = self.page.answer(self.page.shared().wire.send_raw(&session, method, params)).await?.parse()?;
+        // A page is also sent the cookies that it shares with the other hosts of its domain.
+        if let (Some(policy), Some(Value::Array(cookies))) = (self.page.policy(), self.value.get_mut("cookies")) {
+            cookies.retain(|cookie| policy.shares_cookie(cookie["domain"].as_str().unwrap_or_default()));
+        }
         Ok(())
     }
 }

@@ -121,6 +121,7 @@ impl Page<'_> {
 
     pub(super) async fn read_one(&self, document: u32, node: Option<u32>) -> Attempt<Option<Control>> {
         let document = self.document(document)?;
+        self.permit_reading_of(&document)?;
         let mut control: Option<Control> = self.run(&document, "readOne", json!([node])).await?;
         control.iter_mut().for_each(|control| place(control, &document));
         Ok(control)

@@ -8,6 +8,7 @@ mod find;
 mod keyboard;
 pub(crate) mod navigate;
 pub(crate) mod overlay;
+mod permit;
 mod pointer;
 mod read;
 mod report;
@@ -55,8 +56,9 @@ impl<'w> Page<'w> {
         Self::new(self.window, self.target.clone(), patience)
     }
 
+    /// Empty if the site policy denies the tab.
     pub fn url(&self) -> String {
-        self.tab(|tab| tab.url.clone()).unwrap_or_default()
+        self.tab(|tab| tab.shown_url()).unwrap_or_default()
     }
 
     pub fn number(&self) -> u32 {
@@ -71,7 +73,7 @@ impl<'w> Page<'w> {
         Ok(self.tab(|tab| {
             let document = tab.documents.get(&self.target).map(|top| top.id);
             Situation {
-                url: tab.url.clone(),
+                url: tab.shown_url(),
                 document,
                 http_status: tab.http_status,
                 dialog: tab.dialog.clone(),
@@ -82,11 +84,11 @@ impl<'w> Page<'w> {
     }
 
     pub fn console(&self) -> Result<Vec<ConsoleLine>> {
-        Ok(self.tab(|tab| tab.history.console.lines.iter().cloned().collect())?)
+        Ok(self.tab(|tab| tab.console_since(Default::default()).cloned().collect())?)
     }
 
     pub fn network(&self) -> Result<Vec<NetworkLine>> {
-        Ok(self.tab(|tab| tab.history.network.lines.iter().cloned().collect())?)
+        Ok(self.tab(|tab| tab.network_since(Default::default()).cloned().collect())?)
     }
 
     fn shared(&self) -> &'w Shared {
@@ -130,7 +132,8 @@ impl<'w> Page<'w> {
     }
 
     fn lateness(&self) -> Trouble {
-        let loading = self.tab(|tab| tab.navigation().map(str::to_owned)).ok().flatten();
+        let loading =
+            self.tab(|tab| tab.navigation().filter(|url| tab.may_tell_of(url)).map(str::to_owned)).ok().flatten();
         loading.map_or(Trouble::Unresponsive, Trouble::StillLoading)
     }
 

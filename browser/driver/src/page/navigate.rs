@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use reverie_core::page::Effect;
+use reverie_core::policy::Tier;
 use reverie_core::text::quoted;
 use reverie_core::{Error, Result};
 use serde::Deserialize;
@@ -10,6 +11,7 @@ use serde_json::json;
 use tokio::time::{Instant, timeout};
 use url::Url;
 
+use super::Page;
 use super::act::Doing;
 use crate::browser::state::Loading;
 use crate::cdp::{page, target};
@@ -66,7 +68,7 @@ pub fn resolve_url(typed: &str, base: &str) -> Result<Url> {
 
 impl Doing<'_> {
     pub async fn goto(&mut self, typed: &str) -> Attempt<()> {
-        let url = resolve_url(typed, &self.url_before)?;
+        let url = resolve_url(typed, &self.page.url())?;
         self.revive().await?;
         self.input_sent = true;
         self.load(url.as_str()).await
@@ -144,6 +146,10 @@ impl Doing<'_> {
             let message = format!("there is no page to go {} to", if offset < 0 { "back" } else { "forward" });
             return Err(Error::refused(message, "reverie goto <URL>").into());
         };
+        if let Some(policy) = self.page.policy() {
+            let place = if offset < 0 { "before this one" } else { "after this one" };
+            policy.admit_page(&entry.url, Tier::Read, place).map_err(|denial| self.page.refuse(denial))?;
+        }
         self.begin_navigation().await?;
         self.page.call(&page::NavigateToHistoryEntryParams::new(entry.id)).await?;
         self.settle().await
@@ -186,7 +192,7 @@ impl Doing<'_> {
     }
 
     pub async fn open_tab(&mut self, typed: &str, isolated: bool, background: bool) -> Attempt<()> {
-        let (url, window) = (resolve_url(typed, &self.url_before)?, self.page.window);
+        let (url, window) = (resolve_url(typed, &self.page.url())?, self.page.window);
         let context =
             if isolated { window.add_context(false).await? } else { window.with(|window| window.contexts[0].clone()) };
         let target = window.open_blank_tab(context, background).await?;
@@ -214,6 +220,8 @@ impl Doing<'_> {
             _ => Err(Error::failed("no other tab has opened", "reverie tabs")),
         };
         let target = number.map_or_else(newest, |number| self.page.window.target_of(number))?;
+        let next = Page::new(self.page.window, target.clone(), self.page.patience);
+        next.permit_reading().map_err(|denial| next.refuse(denial))?;
         self.page.shared().call(&target::ActivateTargetParams::new(target.clone())).await?;
         self.page.window.with(|window| window.current = Some(target.clone()));
         self.input_sent = true;

@@ -113,6 +113,7 @@ impl Page<'_> {
 
     pub(super) fn read_document<'a>(&'a self, document: Document, query: &'a Query) -> BoxFuture<'a, Attempt<Reading>> {
         Box::pin(async move {
+            self.permit_reading_of(&document)?;
             let began = Instant::now();
             let start_reading = || self.ask(&document, "read", json!([query, true]));
             let listeners = if query.limit > 0 { self.ask_for_listeners(&document).await? } else { None };

@@ -75,13 +75,13 @@ impl Doing<'_> {
         let mut state = self.page.shared().state.lock();
         let opened = state.tabs_of(self.page.window.id).into_iter();
         let others = opened.filter(|(target, tab)| tab.number > self.tabs_before && **target != self.page.target);
-        effect.tabs = others.map(|(_, tab)| format!("{} {}", tab.number, clip(&tab.url, 200))).collect();
+        effect.tabs = others.map(|(_, tab)| format!("{} {}", tab.number, clip(&tab.shown_url(), 200))).collect();
         if let Some(tab) = state.tabs.get_mut(&self.page.target) {
             let is_new_page = tab.documents.get(&self.page.target).map(|top| top.id) != self.top_before;
             effect.page_changed = is_new_page || tab.url != self.url_before;
             effect.http_status = tab.http_status.filter(|_| is_new_page);
-            (effect.url, effect.dialog) = (tab.url.clone(), tab.dialog.clone());
-            effect.errors = tab.history.errors_since(self.bookmark);
+            (effect.url, effect.dialog) = (tab.shown_url(), tab.dialog.clone());
+            effect.errors = tab.errors_since(self.bookmark);
             effect.errors.extend(tab.load_error.clone().filter(|_| is_new_page && tab.http_status.is_none()));
             effect.remarks.extend(tab.answered_dialogs.drain(..).map(|dialog| format!("answered the {dialog}")));
         }
@@ -99,6 +99,10 @@ impl Doing<'_> {
 
     /// The happenings, and what is new on the page.
     pub async fn report(&mut self) -> Attempt<Effect> {
+        if let Err(denial) = self.page.permit_reading() {
+            self.remarks.push(denial.error.message);
+            return Ok(Effect { page_changed: false, ..self.happenings() });
+        }
         let mut reading = match self.final_reading.take() {
             Some(reading) => reading,
             None => self.page.given(self.page.patience).read_page(&changes()).await?,

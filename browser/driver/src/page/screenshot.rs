@@ -39,6 +39,7 @@ struct Captured {
 impl Page<'_> {
     pub async fn screenshot(&self, picture: Picture) -> Result<Vec<u8>> {
         self.top().await?;
+        self.permit_picture()?;
         let (format, quality) = match picture.format {
             PictureFormat::Png => (CaptureScreenshotFormat::Png, None),
             PictureFormat::Jpeg { quality } => (CaptureScreenshotFormat::Jpeg, Some(quality.into())),
@@ -56,6 +57,8 @@ impl Page<'_> {
             capture.capture_beyond_viewport = Some(true);
         }
         let captured: Captured = self.call(&capture).await?.parse()?;
+        // A person may have gone elsewhere meanwhile.
+        self.permit_picture()?;
         Ok(BASE64_STANDARD.decode(captured.data).map_err(|error| Trouble::Protocol(error.to_string()))?)
     }
 }

@@ -44,6 +44,8 @@ struct PreviewProperty {
 pub struct ExceptionDetails {
     text: String,
     exception: Option<RemoteObject>,
+    #[serde(default, rename = "executionContextId")]
+    pub context_id: i64,
 }
 
 #[derive(Deserialize)]

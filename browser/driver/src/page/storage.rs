@@ -1,6 +1,7 @@
 //! Saving and restoring what keeps a user logged in: cookies and web storage.
 
 use reverie_core::Result;
+use reverie_core::policy::Tier;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -19,6 +20,9 @@ pub struct SavedState {
     pub cookies: Vec<Map<String, Value>>,
     #[serde(default)]
     pub origins: Vec<Origin>,
+    /// The site policy kept some of it out.
+    #[serde(skip)]
+    pub is_partial: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -46,6 +50,12 @@ impl Page<'_> {
         }
         let mut others = self.window.with(|window| window.origins.clone());
         others.retain(|other| state.origins.iter().all(|own| own.origin != *other));
+        let (policy, count) = (self.window.policy(), state.cookies.len() + state.origins.len() + others.len());
+        let domain_of = |cookie: &Map<String, Value>| Some(cookie.get("domain")?.as_str()?.to_owned());
+        state.cookies.retain(|cookie| policy.shares_cookie(&domain_of(cookie).unwrap_or_default()));
+        state.origins.retain(|own| policy.tier_of(&own.origin) == Tier::Full);
+        others.retain(|other| policy.tier_of(other) == Tier::Full);
+        state.is_partial = state.cookies.len() + state.origins.len() + others.len() < count;
         if !others.is_empty() {
             let scratch = Page::new(self.window, self.window.open_blank_tab(context, true).await?, self.patience);
             let calls = others.iter().map(|origin| (origin.as_str(), "saveStorage", json!([])));
@@ -90,7 +100,8 @@ impl Page<'_> {
         Doing::new(self.given(self.patience), false).load("about:blank").await?;
         self.call(&page::ResetNavigationHistoryParams::default()).await?;
         self.tab(|tab| (tab.serves_blanks, tab.history) = Default::default())?;
-        if !self.window.with(|window| intercept::is_needed(window)) {
+        let window = self.window.with(|window| window.clone());
+        if !self.tab(|tab| intercept::is_needed(&window, tab))? {
             self.call(&fetch::DisableParams::default()).await?;
         }
         Ok(results)

@@ -3,6 +3,8 @@ use super::prelude::*;
 
 /// Send a raw DevTools protocol command to the tab
 ///
+/// Under a site policy, only commands that stay within the page are sent.
+///
 /// Example: reverie cdp Emulation.setGeolocationOverride '{"latitude": 48.8, "longitude": 2.3, "accuracy": 1}'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {

@@ -65,7 +65,10 @@ impl Command for Args {
 
         let answer = |route: &Route| route.status.map_or("aborted".to_owned(), |status| status.to_string());
         let listed: Vec<_> = routes.iter().map(|route| format!("{} -> {}", route.pattern, answer(route))).collect();
-        let text = if listed.is_empty() { "no routes".to_owned() } else { listed.join("\n") };
+        let mut text = if listed.is_empty() { "no routes".to_owned() } else { listed.join("\n") };
+        if !listed.is_empty() && !session.window.policy().is_open() {
+            text.push_str("\nunder the site policy, a route holds only where the page and the request are both full");
+        }
         let facts: Vec<_> =
             routes.iter().map(|route| json!({ "pattern": route.pattern, "status": route.status })).collect();
         if routes != before {

@@ -27,12 +27,16 @@ impl Command for Args {
         let path = cx.caller.cwd.join(self.file);
         files::write_private(&path, &serde_json::to_vec_pretty(&state).expect("a state serializes"))?;
         let (cookies, origins) = (state.cookies.len(), state.origins.len());
+        let rest = if state.is_partial { "; the site policy kept out what is of hosts that are not full" } else { "" };
         let text = format!(
-            "saved {} and the storage of {} to {}",
+            "saved {} and the storage of {} to {}{rest}",
             counted(cookies, "cookie"),
             counted(origins, "origin"),
             path.display()
         );
-        Ok(Done::new(text, json!({ "path": path, "cookies": cookies, "origins": origins })))
+        Ok(Done::new(
+            text,
+            json!({ "path": path, "cookies": cookies, "origins": origins, "partial": state.is_partial }),
+        ))
     }
 }

@@ -1,17 +1,135 @@
-use reverie_core::{Error, Result};
+use std::fmt;
+
+use reverie_core::event::Actor;
+use reverie_core::policy::{Denial, Pattern, Policy, Rule, Tier, host_of};
+use reverie_core::{Error, ErrorKind, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::command::{Command, Done};
+use crate::command::{Command, Reply};
 use crate::daemon::Context;
+use crate::session::Session;
+use crate::session::policy::Asked;
 
-/// Not built yet
+/// Show which sites may be used, or close one further
+///
+/// A site is full, read (it can be opened, scrolled and read, but not changed) or denied. A rule given here lasts for the
+/// session, and can only tighten. Standing rules go under [policy] in config.toml.
+///
+/// Example: reverie policy deny '*.bank.example'
 #[derive(clap::Args, Serialize, Deserialize)]
-pub struct Args {}
+pub struct Args {
+    #[arg(value_enum, requires = "pattern")]
+    change: Option<Change>,
+    /// A host, or `*.host` for it and all under it
+    pattern: Option<String>,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Serialize, Deserialize)]
+enum Change {
+    /// Load nothing from it, and show nothing of it
+    Deny,
+    /// Let it be read, but not changed
+    #[value(alias = "read")]
+    Readonly,
+    /// Always refused: it says where a person can grant it
+    Allow,
+}
+
+#[derive(Serialize)]
+pub struct Shown {
+    #[serde(flatten)]
+    policy: Policy,
+    /// `None` if none is running, so that these are the rules that one would start with.
+    session: Option<String>,
+    /// The tabs that are not denied.
+    tabs: Vec<OpenTab>,
+    blocked_tabs: usize,
+}
+
+#[derive(Serialize)]
+struct OpenTab {
+    id: u32,
+    host: Option<String>,
+    tier: Tier,
+}
 
 impl Command for Args {
-    type Reply = Done;
+    type Reply = Shown;
 
-    async fn run(self, _: &Context) -> Result<Done> {
-        Err(Error::refused("this is not built yet", "reverie --help"))
+    async fn run(self, cx: &Context) -> Result<Shown> {
+        let pattern = self.pattern.as_deref().map(str::parse::<Pattern>).transpose();
+        let session = match cx.session() {
+            Err(error) if error.kind != ErrorKind::NoSession => return Err(error),
+            session => session,
+        };
+        let tier = match self.change {
+            Some(Change::Allow) => return Err(refuse_grant(cx, session.ok().as_deref(), pattern.ok().flatten()).await?),
+            Some(Change::Deny) => Some(Tier::Deny),
+            Some(Change::Readonly) => Some(Tier::Read),
+            None => None,
+        };
+        match (session, pattern?.zip(tier)) {
+            (Ok(session), None) => Ok(Shown::of(&session, session.window.policy()).await),
+            (Ok(session), Some((pattern, tier))) => {
+                Ok(Shown::of(&session, session.tighten(Rule { pattern, tier }).await?).await)
+            }
+            (Err(_), None) if cx.named_session()?.is_none() => {
+                Ok(Shown { policy: cx.settings()?.policy.clone(), session: None, tabs: Vec::new(), blocked_tabs: 0 })
+            }
+            (Err(missing), _) => {
+                let hint = format!("{} (a rule for every session goes under [policy] in config.toml)", missing.hint);
+                Err(Error { hint, ..missing })
+            }
+        }
+    }
+}
+
+/// The attempt is recorded, as a person may want to know of it.
+async fn refuse_grant(cx: &Context, session: Option<&Session>, pattern: Option<Pattern>) -> Result<Error> {
+    let hint = format!(
+        "a person grants sites of their own browser in the popup of reverie's extension; for other browsers they edit \
+         [policy] in {} or .reverie/config.toml, and start a new session",
+        cx.settings()?.user_config.display()
+    );
+    let error = Error::refused("the site policy cannot be loosened from the shell", hint);
+    if let Some(session) = session {
+        let host = pattern.map(String::from);
+        let what = format!("policy allow {}", host.as_deref().unwrap_or_default());
+        let asked = Asked { method: "policy", what, by: Actor::Orchestrator };
+        session.record(asked.denied(&Denial { host, error: error.clone() }, None)).await?;
+    }
+    Ok(error)
+}
+
+impl Shown {
+    async fn of(session: &Session, policy: Policy) -> Self {
+        let (blocked, open): (Vec<_>, Vec<_>) = session.window.tabs().await.into_iter().partition(|tab| tab.blocked);
+        let tabs =
+            open.iter().map(|tab| OpenTab { id: tab.id, host: host_of(&tab.url), tier: policy.tier_of(&tab.url) });
+        Self { tabs: tabs.collect(), blocked_tabs: blocked.len(), session: Some(session.name.clone()), policy }
+    }
+}
+
+reverie_core::texts!(Shown { ; policy, session, tabs, blocked_tabs });
+
+impl Reply for Shown {}
+
+impl fmt::Display for Shown {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.policy.default {
+            Some(tier) => write!(f, "default {tier}")?,
+            None => f.write_str("default not picked yet: loopback is full, and all else is denied")?,
+        }
+        self.policy.by_precedence().iter().try_for_each(|rule| write!(f, "\n{} {}", rule.tier, rule.pattern))?;
+        for OpenTab { id, host, tier } in &self.tabs {
+            write!(f, "\ntab {id} {} is {tier}", host.as_deref().unwrap_or("(no host)"))?;
+        }
+        if self.blocked_tabs > 0 {
+            write!(f, "\n{} denied", reverie_core::text::counted(self.blocked_tabs, "tab"))?;
+        }
+        if self.session.is_none() {
+            f.write_str("\nno session is running; these are the rules that one starts with")?;
+        }
+        Ok(())
     }
 }
