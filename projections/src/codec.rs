@@ -63,7 +63,7 @@ impl std::fmt::Display for EventLine {
     }
 }
 
-pub(crate) fn timestamp(time_ms: i64, utc_offset_seconds: i32) -> String {
+pub fn timestamp(time_ms: i64, utc_offset_seconds: i32) -> String {
     let (sign, minutes) = (if utc_offset_seconds < 0 { '-' } else { '+' }, utc_offset_seconds.abs() / 60);
     format!("{:.3}{sign}{:02}:{:02}", local_time(time_ms, utc_offset_seconds), minutes / 60, minutes % 60)
 }

@@ -1,6 +1,7 @@
 //! Everything that is folded from the log. Any of it can be deleted and made again.
 
 pub mod archive;
+pub mod audit;
 mod codec;
 pub mod diff;
 mod hidden;
@@ -17,7 +18,7 @@ pub mod walkthrough;
 #[cfg(test)]
 mod tests;
 
-pub use codec::{EventLine, decode, encode};
+pub use codec::{EventLine, decode, encode, timestamp};
 pub use runs::{Run, RunDetail, Session, runs_of};
 pub use views::Views;
 

@@ -10,10 +10,10 @@ use reverie_store::Reader;
 use serde::{Deserialize, Serialize};
 
 use crate::table::Table;
-use crate::{Result, decode, hidden, runs, streams};
+use crate::{Result, audit, decode, hidden, runs, streams};
 
 /// Raise this when a row changes shape or meaning. Old views are then rebuilt.
-const LAYOUT: u32 = 4;
+const LAYOUT: u32 = 5;
 const SEAL: &str = "sealed";
 const APPLIED: &str = "applied";
 const EVENTS_PER_BATCH: u64 = 4096;
@@ -86,6 +86,7 @@ impl Views {
 
     /// Events that were applied before are passed over.
     pub fn apply(&mut self, events: &[Recorded]) -> Result<()> {
+        audit::fold(&mut self.table, events.iter().filter(|event| event.seq > self.applied.seq))?;
         for event in events {
             if event.seq > self.applied.seq {
                 runs::fold(&mut self.table, event)?;

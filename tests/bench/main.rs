@@ -4,6 +4,7 @@ mod dashboard;
 mod extension;
 mod memory;
 mod miniwob;
+mod policy;
 mod replay;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../support/mod.rs"]
@@ -46,7 +47,7 @@ const ADMIN_FLOW: [(&str, Option<&str>); 18] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 11] = [
+    let sections: [(&str, fn()); 13] = [
         ("status", status),
         ("start", start),
         ("small", small),
@@ -54,6 +55,8 @@ fn main() {
         ("django", django),
         ("replay", replay::flow),
         ("history", replay::history),
+        ("policy", policy::click),
+        ("audit", policy::audit),
         ("memory", memory::run),
         ("dashboard", dashboard::run),
         ("extension", extension::run),

@@ -35,13 +35,19 @@ pub struct TabInfo {
     pub title: String,
     pub current: bool,
     pub isolated: bool,
+    /// The site policy denies it, so it has no address or title.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub blocked: bool,
 }
 
-reverie_core::texts!(TabInfo { url, title; id, current, isolated });
+reverie_core::texts!(TabInfo { url, title; id, current, isolated, blocked });
 
 impl std::fmt::Display for TabInfo {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let (mark, jar) = (if self.current { '*' } else { ' ' }, if self.isolated { " isolated" } else { "" });
+        if self.blocked {
+            return write!(f, "{mark} {} (denied by the site policy){jar}", self.id);
+        }
         write!(f, "{mark} {} {} {}{jar}", self.id, clip(&self.url, 200), quoted(&clip(&self.title, 80)))
     }
 }
@@ -151,7 +157,7 @@ impl Window {
         let (current, main_context) = self.with(|window| (window.current.clone(), window.contexts[0].clone()));
         let describe = |(target, tab): (&String, &Tab)| {
             let (current, isolated) = (current.as_ref() == Some(target), tab.context != main_context);
-            let info = TabInfo { id: tab.number, url: tab.url.clone(), title: String::new(), current, isolated };
+            let info = TabInfo { id: tab.number, url: tab.url.clone(), current, isolated, ..TabInfo::default() };
             (info, self.shared.wire.send(ROOT, &target::GetTargetInfoParams { target_id: Some(target.clone().into()) }))
         };
         let asked: Vec<_> = self.shared.state.lock().tabs_of(self.id).into_iter().map(describe).collect();
@@ -162,7 +168,7 @@ impl Window {
                 tokio::time::timeout_at(deadline, reply).await.ok().and_then(|answer| answer.ok()?.parse().ok());
             tabs.push(TabInfo { title: answer.map(|it: Described| it.target_info.title).unwrap_or_default(), ..info });
         }
-        tabs
+        self.withhold_denied(tabs)
     }
 
     pub fn routes(&self) -> Vec<Route> {

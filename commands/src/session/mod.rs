@@ -4,6 +4,7 @@ mod engine;
 mod gate;
 mod open;
 mod options;
+pub mod policy;
 mod registry;
 
 use std::collections::VecDeque;

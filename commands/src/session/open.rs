@@ -131,6 +131,7 @@ impl Opening {
         };
         let session = Session::new(identity, browser, window, self.redactor, cx.daemon.journal.clone());
         session.record(started).await?;
+        session.begin_under(&cx.settings()?.policy).await?;
         Ok(cx.daemon.sessions.add(&cx.daemon, session))
     }
 }

@@ -121,7 +121,7 @@ impl Sessions {
                 slots.insert(session.key.clone(), Slot::BrowserExited);
             }
         }
-        let recorded = session.record(Stopped { reason }).await;
+        let recorded = session.record_blocked(None).await.and(session.record(Stopped { reason }).await);
         // A `test` shares one browser among its specs, and closes it itself.
         if is_private || session.is_remote {
             session.window.close().await;

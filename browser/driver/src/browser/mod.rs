@@ -1,13 +1,16 @@
 //! One connection to a browser, and what its events have told us.
 
-mod attach;
+pub(crate) mod attach;
+pub(crate) mod block;
 pub(crate) mod downloads;
 mod events;
 pub(crate) mod handover;
 pub(crate) mod history;
 pub(crate) mod intercept;
 pub(crate) mod requests;
+mod sites;
 pub(crate) mod state;
+pub(crate) mod workers;
 
 use std::path::PathBuf;
 use std::pin::pin;

@@ -42,7 +42,7 @@ impl Command for Args {
 
 /// Returns where it was saved.
 pub async fn save(gate: &Gate, picture: Picture, path: Option<PathBuf>) -> Result<String> {
-    let bytes = gate.page().await?.screenshot_without_overlay(picture).await?;
+    let bytes = gate.page_to_picture().await?.screenshot_without_overlay(picture).await?;
     let ending = if picture.format == PictureFormat::Png { "png" } else { "jpg" };
     let mut numbered = (1..).map(|n| gate.session.folder.join(format!("screenshot-{n:03}.{ending}")));
     let path = path.or_else(|| numbered.find(|path| !path.exists())).expect("numbers never run out");
