@@ -6,6 +6,7 @@ mod extension;
 mod mcp;
 mod memory;
 mod miniwob;
+mod policy;
 mod replay;
 mod scale;
 #[allow(dead_code, reason = "the tests use the rest")]
@@ -49,7 +50,7 @@ const ADMIN_FLOW: [(&str, Option<&str>); 18] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 14] = [
+    let sections: [(&str, fn()); 16] = [
         ("status", status),
         ("start", start),
         ("small", small),
@@ -57,6 +58,8 @@ fn main() {
         ("django", django),
         ("replay", replay::flow),
         ("history", replay::history),
+        ("policy", policy::click),
+        ("audit", policy::audit),
         ("memory", memory::run),
         ("agents", agents::run),
         ("dashboard", dashboard::run),

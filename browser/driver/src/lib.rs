@@ -6,12 +6,14 @@
 mod browser;
 mod launch;
 mod page;
+mod policy;
 mod refs;
 mod transport;
 mod trouble;
 mod window;
 mod wire;
 
+pub use browser::block::{Blocked, BlockedKind};
 pub use browser::handover::Handover;
 pub use browser::history::{ConsoleLine, NetworkLine};
 pub use browser::intercept::Route;

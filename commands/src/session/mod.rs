@@ -5,6 +5,7 @@ mod frames;
 mod gate;
 mod open;
 mod options;
+pub mod policy;
 mod registry;
 
 use std::collections::VecDeque;

@@ -1,6 +1,7 @@
 //! One connection to a browser, and what its events have told us.
 
-mod attach;
+pub(crate) mod attach;
+pub(crate) mod block;
 pub(crate) mod downloads;
 mod events;
 pub(crate) mod handover;
@@ -8,7 +9,9 @@ pub(crate) mod history;
 pub(crate) mod intercept;
 pub(crate) mod requests;
 pub(crate) mod screencast;
+mod sites;
 pub(crate) mod state;
+pub(crate) mod workers;
 
 use std::path::PathBuf;
 use std::pin::pin;
