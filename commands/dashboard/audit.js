@@ -20,7 +20,7 @@ function cells({ ref, t, what, method, outcome, reason, host, session, browser, 
   return [
     h("div.named", icon(ICONS[outcome], outcome), h("div", words, reason && h("small.whole", reason))),
     host,
-    session ?? browser,
+    browser ?? session,
     by,
     h("time", { title: `#${ref}, ${t}` }, dateAndTime(Date.parse(t))),
   ];
@@ -42,21 +42,21 @@ export async function auditView({ query, follow, overview, remember }) {
   }
 
   async function load() {
-    /** @type {{entries: Entry[]}} */
-    const { entries } = await get("audit", { denied, last });
+    /** @type {{entries: Entry[], more: boolean}} */
+    const { entries, more } = await get("audit", { denied, last });
     fill(
       modes,
       button("Everything", () => showDenied(false), { pressed: !denied }),
       button("Refused", () => showDenied(true), { pressed: denied }),
     );
-    const more =
-      entries.length === last &&
+    const older =
+      more &&
       h(
         "p.more",
         button("Show older", () => ((last += PAGE), refresh())),
       );
     const headings = ["Action.main", "Site.roomy", "Where.wide", "By.wide", "When.number.roomy"];
-    if (entries.length) fill(list, table(headings, entries.toReversed().map(cells)), more);
+    if (entries.length) fill(list, table(headings, entries.toReversed().map(cells)), older);
     else if (denied) fill(list, nothing("Nothing was refused", "An action that the site policy stops shows here."));
     else fill(list, nothing("Nothing has been done yet", "Every action on a page shows here, with who chose it."));
   }

@@ -46,7 +46,8 @@ export async function runView({ name, query, signal, follow, remember, reload })
     screencast?.abort();
     screencast = viewer.isFollowing() ? new AbortController() : undefined;
     if (!screencast) return viewer.setLive();
-    listen(() => address("api/picture", { stream }), AbortSignal.any([signal, screencast.signal]), viewer.setLive);
+    const show = (/** @type {string} */ jpeg) => viewer.setLive(jpeg === "none" ? undefined : jpeg);
+    listen(() => address("api/picture", { stream }), AbortSignal.any([signal, screencast.signal]), show);
   }
 
   const refresh = serially(async () => {

@@ -10,7 +10,8 @@ import { button, fill, h, icon } from "./dom.js";
 /** @typedef {{moment: Moment, words: string, isLive: boolean}} Shown */
 
 const NO_FRAME = {
-  before: "None is taken of a blank or unresponsive page, with --few-frames, or when commands come less than 250 ms apart.",
+  before:
+    "None is taken of a blank or unresponsive page, with --few-frames, or when commands come less than 250 ms apart.",
   after: "None is taken behind a dialog, with --few-frames, or when commands come less than 250 ms apart.",
 };
 

@@ -14,7 +14,7 @@ use crate::table::Table;
 use crate::{Result, audit, decode, hidden, runs, streams};
 
 /// Raise this when a row changes shape or meaning. Old views are then rebuilt.
-const LAYOUT: u32 = 5;
+const LAYOUT: u32 = 6;
 const SEAL: &str = "sealed";
 const APPLIED: &str = "applied";
 const EVENTS_PER_BATCH: u64 = 1024;

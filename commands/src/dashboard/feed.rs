@@ -136,7 +136,7 @@ pub struct Watched {
     stream: String,
 }
 
-/// Each message is a JPEG in base64.
+/// Each message is a JPEG in base64, or `none` for a page that may not be shown.
 pub async fn pictures(
     Extension(visit): Extension<Visit>,
     Query(watched): Query<Watched>,
@@ -147,7 +147,7 @@ pub async fn pictures(
         let mut screencast = session.window.screencast();
         while session::find(&cx, &watched.stream).is_ok() {
             if let Ok(picture) = tokio::time::timeout(TICK * 10, screencast.next_picture()).await {
-                page.send(Event::default().data(&*picture)).await.ok()?;
+                page.send(Event::default().data(picture.as_deref().unwrap_or("none"))).await.ok()?;
                 tokio::time::sleep(PICTURE_GAP).await;
             }
         }

@@ -98,7 +98,6 @@ struct AuditQuery {
 }
 
 async fn audit_trail(Extension(visit): Extension<Visit>, Query(query): Query<AuditQuery>) -> Answer {
-    let last = format!("--last={}", query.last);
-    let words: Vec<_> = [last.as_str()].into_iter().chain(query.denied.then_some("--denied")).collect();
-    Ok(Json(reply_of(&visit.context(), arguments::<audit::Args>(&words)?).await?))
+    let args = audit::Args { denied: query.denied, last: Some(query.last) };
+    Ok(Json(reply_of(&visit.context(), args).await?))
 }

@@ -85,7 +85,7 @@ pub fn read(folder: &Path, utc_offset_seconds: i32) -> io::Result<Trail> {
 /// A trail is a file of the project, so it must not be able to speak of memory or of other runs.
 fn is_of_a_session(event: &Event) -> bool {
     let kinds = "start stop plan mark note act check screenshot frame heal pause save route checkpoint exec resolve \
-        goal suggest reject call yield finding say ask answer legacy gap";
+        goal suggest reject call yield finding say ask answer policy denied legacy gap";
     kinds.split(' ').any(|kind| kind == event.kind().0)
 }
 

@@ -1,6 +1,7 @@
 //! The dashboard and reports, in real Chromium that reverie itself drives.
 
 mod access;
+mod audit;
 mod frames;
 mod live;
 mod memory;

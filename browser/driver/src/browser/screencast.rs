@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use reverie_core::policy::Tier;
 use serde::Deserialize;
 use tokio::sync::watch;
 
@@ -15,7 +16,7 @@ const QUALITY: i64 = 60;
 /// How soon it follows a switch of tabs.
 const FOLLOWS_WITHIN: Duration = Duration::from_millis(200);
 
-/// A JPEG in base64, as the browser sends it.
+/// A JPEG in base64, as the browser sends it. There is none of a page that the site policy denies.
 type Latest = Option<Arc<str>>;
 
 /// A tab's newest picture. Its receivers are the viewers.
@@ -30,7 +31,7 @@ pub struct Sent {
 
 pub fn fold(wire: &Wire, tab: &Tab, sent: Sent) {
     wire.send(&tab.session, &ScreencastFrameAckParams::new(sent.session_id));
-    tab.cast.send_replace(Some(sent.data.into()));
+    tab.cast.send_replace(tab.admit_every_frame(Tier::Read).ok().map(|()| sent.data.into()));
 }
 
 pub struct Screencast<'w> {
@@ -46,7 +47,7 @@ impl Window {
 
 impl Screencast<'_> {
     /// Waits for a newer picture. Those that came in between are passed over.
-    pub async fn next_picture(&mut self) -> Arc<str> {
+    pub async fn next_picture(&mut self) -> Latest {
         loop {
             let current = self.window.with(|window| window.current.clone());
             if current.as_ref() != self.viewed.as_ref().map(|(target, _)| target) {
@@ -56,7 +57,7 @@ impl Screencast<'_> {
             let newer = async {
                 let (_, pictures) = self.viewed.as_mut()?;
                 pictures.changed().await.ok()?;
-                pictures.borrow_and_update().clone()
+                Some(pictures.borrow_and_update().clone())
             };
             tokio::select! {
                 Some(picture) = newer => return picture,
@@ -79,7 +80,7 @@ impl Screencast<'_> {
         }
         let mut pictures = tab.cast.subscribe();
         // A page at rest sends nothing more, so a later viewer starts from what the first has.
-        if tab.cast.borrow().is_some() {
+        if tab.cast.borrow().is_some() && tab.admit_every_frame(Tier::Read).is_ok() {
             pictures.mark_changed();
         }
         Some((target, pictures))
