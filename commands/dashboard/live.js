@@ -1,7 +1,7 @@
 // @ts-check
 // What a live session waits for, with the buttons that answer it.
 
-import { complain, post } from "./api.js";
+import { complain, post, toast } from "./api.js";
 import { button, fill, h, icon } from "./dom.js";
 import { capital, percent } from "./format.js";
 
@@ -53,7 +53,10 @@ export function createPrompts(element, stream) {
     show(live) {
       // Drawing it again would lose what has been typed.
       if (drawn === (drawn = JSON.stringify(live))) return;
-      const stop = button("Stop the pilot", () => press({ button: "stop_pilot" }));
+      const stop = button(
+        "Stop the pilot",
+        () => (toast("The pilot will stop after its move."), press({ button: "stop_pilot" })),
+      );
       fill(
         element,
         live?.question && question(live.question),

@@ -47,7 +47,7 @@ fn buttons_answer_a_question_take_a_suggestion_and_stop_the_pilot() {
     viewer.ok("text --selector .detail").has("built-in engine").has("100%");
     viewer.ok("press l");
 
-    env.write("slow.md", "# Slow\n\n## Steps\n1. Wait 50 seconds.\n2. Click Leave.\n");
+    env.write("slow.md", format!("# Slow\n\n## Steps\n{}1. Click Leave.\n", "1. Wait 3 seconds.\n".repeat(25)));
     env.ok("spec slow.md");
     env.ok("pilot");
     viewer.ok("click --label 'Stop the pilot' --timeout 60");
