@@ -25,6 +25,9 @@ pub struct Cli {
     /// The session to use [default: $REVERIE_SESSION, or this project's `default`]
     #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
     session: Option<String>,
+    /// Use your own browser, by its id from `browsers`, in place of a session
+    #[arg(long = "browser", global = true, value_name = "ID", help_heading = "Global options")]
+    own_browser: Option<String>,
     /// Print one JSON value instead of text
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
@@ -214,7 +217,7 @@ pub fn run() -> u8 {
         }
         Err(usage) => usage.exit(),
     };
-    let result = Client::new(cli.session, cli.json).and_then(|client| match cli.command {
+    let result = Client::new(cli.session, cli.own_browser, cli.json).and_then(|client| match cli.command {
         AnyCommand::Daemon(request) => match *request {
             Request::Review(args) if args.is_interactive(&client) => memory::review::terminal::run(&client, args),
             request => client.call(request),

@@ -31,6 +31,9 @@ pub struct Caller {
     pub cwd: PathBuf,
     pub env: BTreeMap<String, String>,
     pub session: Option<String>,
+    /// The user's own browser that `--browser` names.
+    #[serde(default)]
+    pub browser: Option<String>,
     pub json: bool,
     pub has_terminal: bool,
     /// How a person made this request, if by another way than a terminal.

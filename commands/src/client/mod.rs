@@ -27,7 +27,7 @@ pub struct Client {
 }
 
 impl Client {
-    pub fn new(session: Option<String>, json: bool) -> Result<Self> {
+    pub fn new(session: Option<String>, browser: Option<String>, json: bool) -> Result<Self> {
         let as_text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
             Some((name.into_string().ok()?, value.into_string().ok()?))
         };
@@ -36,7 +36,8 @@ impl Client {
             return Err(Error::refused("the working directory's path is not UTF-8", "rename it, or work from another"));
         }
         let env = std::env::vars_os().filter_map(as_text).collect();
-        let caller = Caller { cwd, env, session, json, has_terminal: std::io::stdin().is_terminal(), person: None };
+        let has_terminal = std::io::stdin().is_terminal();
+        let caller = Caller { cwd, env, session, browser, json, has_terminal, person: None };
         Ok(Self { home: Home::locate(&caller)?, caller })
     }
 
