@@ -130,8 +130,7 @@ impl Launch {
 
 impl Process {
     pub fn transport(&self) -> io::Result<Transport> {
-        self.pipe.set_nonblocking(true)?;
-        Ok(Transport::Pipe(tokio::net::UnixStream::from_std(self.pipe.try_clone()?)?))
+        Transport::pipe(self.pipe.try_clone()?)
     }
 
     pub fn last_words(&self) -> String {

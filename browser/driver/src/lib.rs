@@ -6,6 +6,7 @@
 mod browser;
 mod launch;
 mod page;
+mod personal;
 mod policy;
 mod refs;
 mod transport;
@@ -23,6 +24,7 @@ pub use page::overlay::{Choice, Question};
 pub use page::screenshot::{Picture, PictureFormat};
 pub use page::storage::SavedState;
 pub use page::{Observation, Outcome, Page};
+pub use personal::{Guest, PersonalTab, page_scripts};
 pub use window::{TabInfo, Window};
 
 use chromiumoxide::cdp::browser_protocol as cdp;

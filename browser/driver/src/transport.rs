@@ -1,4 +1,5 @@
-//! Moving protocol messages: over the pipe of a browser that we started, or a WebSocket to one that we did not.
+//! Moving protocol messages: over the pipe of a browser that we started, a WebSocket to one that we did not, or the socket
+//! of the extension's host.
 
 use futures_util::{SinkExt, StreamExt};
 use reverie_core::{Error, Result};
@@ -10,7 +11,7 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::{MaybeTlsStream, WebSocketStream};
 
 pub enum Transport {
-    /// Messages end with NUL.
+    /// Messages end with NUL. The extension's host frames them as the browser does.
     Pipe(UnixStream),
     Socket(Box<WebSocketStream<MaybeTlsStream<TcpStream>>>),
 }
@@ -25,6 +26,11 @@ impl Transport {
                 "start it with --remote-debugging-port, and give --cdp that address",
             )),
         }
+    }
+
+    pub fn pipe(stream: std::os::unix::net::UnixStream) -> std::io::Result<Self> {
+        stream.set_nonblocking(true)?;
+        UnixStream::from_std(stream).map(Self::Pipe)
     }
 
     /// Runs until either side is gone.

@@ -49,17 +49,17 @@ impl std::fmt::Display for TabInfo {
 impl Window {
     pub(crate) async fn open(shared: Arc<Shared>, options: WindowOptions) -> Attempt<Self> {
         let use_profile = options.use_profile;
-        let id = {
-            let mut state = shared.state.lock();
-            let id = state.new_id();
-            state.windows.insert(id, WindowState { options, ..WindowState::default() });
-            id
-        };
-        let window = Self { shared, id, refs: Mutex::default(), overlay: Mutex::default() };
+        let window = Self::add(shared, WindowState { options, ..WindowState::default() });
         let context = window.add_context(use_profile).await?;
         let target = window.open_blank_tab(context, false).await?;
         window.with(|window| window.current = Some(target));
         Ok(window)
+    }
+
+    pub(crate) fn add(shared: Arc<Shared>, window: WindowState) -> Self {
+        let id = shared.state.lock().new_id();
+        shared.state.lock().windows.insert(id, window);
+        Self { shared, id, refs: Mutex::default(), overlay: Mutex::default() }
     }
 
     pub(crate) fn with<T>(&self, change: impl FnOnce(&mut WindowState) -> T) -> T {
@@ -90,6 +90,11 @@ impl Window {
         self.shared.wire.send(ROOT, &save_downloads);
         self.with(|window| window.contexts.push(context.clone()));
         Ok(context)
+    }
+
+    /// The cookie jar for a new tab.
+    pub(crate) async fn jar_for(&self, isolated: bool) -> Attempt<Option<String>> {
+        if isolated { self.add_context(false).await } else { Ok(self.with(|window| window.contexts[0].clone())) }
     }
 
     pub(crate) async fn open_blank_tab(&self, context: Option<String>, background: bool) -> Attempt<String> {
@@ -124,9 +129,11 @@ impl Window {
 
     /// A tab, or the current one, for a command that may wait up to `patience`.
     pub async fn page(&self, tab: Option<u32>, patience: Duration) -> Result<Page<'_>> {
-        let target = match (tab, self.with(|window| window.current.clone())) {
-            (Some(number), _) => self.target_of(number)?,
-            (None, Some(current)) => current,
+        let attached =
+            tab.map_or_else(|| self.with(|window| window.current.clone()).map(Ok), |tab| Some(self.target_of(tab)));
+        let target = match (attached, self.guest()) {
+            (Some(Err(_)) | None, Some(guest)) => self.claim(guest, tab).await?,
+            (Some(target), _) => target?,
             // The last tab was closed, by a person or by its own script.
             (None, None) => {
                 let target = self.open_blank_tab(self.with(|window| window.contexts[0].clone()), false).await?;
@@ -183,6 +190,9 @@ impl Window {
 
     /// Drops its tabs and cookies. The profile's own stay until the browser closes.
     pub async fn close(&self) {
+        if let Some(guest) = self.guest() {
+            return self.leave(guest).await;
+        }
         for context in self.with(|window| window.contexts.clone()).into_iter().flatten() {
             let _ = self.shared.call(&target::DisposeBrowserContextParams::new(context)).await;
         }

@@ -9,6 +9,7 @@ use std::task::{Context, Poll};
 use chromiumoxide::Command;
 use parking_lot::Mutex;
 use regex::{Captures, Regex};
+use reverie_core::Error;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -82,9 +83,20 @@ struct Incoming<'a> {
     error: Option<Refusal>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 struct Refusal {
     message: String,
+    /// Only the extension gives one, with a message that is already in the user's terms.
+    hint: Option<String>,
+}
+
+impl From<Refusal> for Trouble {
+    fn from(Refusal { message, hint }: Refusal) -> Self {
+        match hint {
+            Some(hint) => Error::refused(message, hint).into(),
+            None => Self::from_protocol(message),
+        }
+    }
 }
 
 impl Wire {
@@ -117,8 +129,7 @@ impl Wire {
             return Some(Notice { session: session_id.unwrap_or(ROOT), method: method?, params: params?.get() });
         };
         let waiting = self.calls.lock().waiting.as_mut()?.remove(&id)?;
-        let refusal = || Trouble::from_protocol(error.map(|error| error.message).unwrap_or_default());
-        let _ = waiting.answer.send(result.map(Answer).ok_or_else(refusal));
+        let _ = waiting.answer.send(result.map(Answer).ok_or_else(|| error.unwrap_or_default().into()));
         None
     }
 

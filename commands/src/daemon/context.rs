@@ -13,10 +13,10 @@ use tokio::sync::{mpsc, watch};
 
 use super::Daemon;
 use crate::command::Reply;
-use crate::project;
 use crate::protocol::{Caller, Frame, Output};
 use crate::session::{Key, Session};
 use crate::settings::Settings;
+use crate::{extension, project};
 
 pub struct Context {
     pub daemon: Arc<Daemon>,
@@ -55,14 +55,53 @@ impl Context {
         }
     }
 
+    /// Whether a session is named, and no flag names a browser over the setting's head.
+    pub fn names_session(&self) -> Result<bool> {
+        Ok(self.caller.browser.is_none() && self.named_session()?.is_some())
+    }
+
+    pub fn named_browser(&self) -> Result<Option<String>> {
+        if self.caller.browser.is_some() && self.caller.session.is_some() {
+            return Err(Error::refused("--session and --browser name two places", "leave one of them out"));
+        }
+        Ok(self.caller.browser.as_ref().map(|id| id.trim().to_lowercase()))
+    }
+
+    /// The session that is named, or the project's `default`.
     pub fn session_key(&self) -> Result<Key> {
+        if let Some(id) = self.named_browser()? {
+            return Ok(Key::in_browser(self.project(), &id));
+        }
         let name = self.named_session()?.unwrap_or(DEFAULT_SESSION);
         check_session_name(name)?;
         Ok(if name == DEFAULT_SESSION { Key::Default(self.project().clone()) } else { Key::Named(name.to_owned()) })
     }
 
+    /// As [`Self::session_key`], but a project that has never started a session gets the one connected browser.
+    pub fn key_in_use(&self) -> Result<Key> {
+        let key = self.session_key()?;
+        let is_open = matches!(key, Key::Default(_)) && !self.daemon.sessions.has(&key) && !self.names_session()?;
+        let fallback = if is_open { extension::fallback(self)? } else { None };
+        Ok(fallback.map_or(key, |id| Key::in_browser(self.project(), &id)))
+    }
+
     pub fn session(&self) -> Result<Arc<Session>> {
-        let session = self.daemon.sessions.get(&self.session_key()?)?;
+        let session = self.daemon.sessions.get(&self.key_in_use()?)?;
+        self.redact_with(session.redactor.clone());
+        Ok(session)
+    }
+
+    /// For a command that needs a page. In the user's browser, the first such command opens the session.
+    pub fn page_session(&self) -> Result<Arc<Session>> {
+        let key = self.key_in_use()?;
+        let running = self.daemon.sessions.get(&key);
+        let session = match key.browser() {
+            Some(id) if !running.as_ref().is_ok_and(|session| session.browser.is_connected()) => {
+                let open = extension::open_session(self, id);
+                tokio::task::block_in_place(|| tokio::runtime::Handle::current().block_on(open))?
+            }
+            _ => running?,
+        };
         self.redact_with(session.redactor.clone());
         Ok(session)
     }
@@ -115,6 +154,16 @@ impl Context {
                 "reverie --session {name} {}",
                 command.replace("then: reverie ", &format!("then: reverie --session {name} "))
             );
+        }
+        // These are about reverie's own browsers, or about all of the user's.
+        let is_elsewhere =
+            |command: &&str| ["start", "extension", "browsers", "--"].iter().any(|it| command.starts_with(it));
+        if let (Some(id), Some(command)) = (
+            self.caller.browser.as_ref().filter(|id| check_session_name(id).is_ok()),
+            error.hint.strip_prefix("reverie ").filter(|command| !is_elsewhere(command)),
+        ) {
+            error.hint =
+                format!("reverie --browser {id} {}", command.replace("reverie ", &format!("reverie --browser {id} ")));
         }
         error
     }

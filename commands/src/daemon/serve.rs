@@ -17,6 +17,8 @@ use crate::protocol::{Envelope, Frame, line};
 
 /// With no session and no client for this long, the daemon exits.
 const IDLE: Duration = Duration::from_secs(300);
+/// Nobody starts or stops a session in their own browser, so it keeps the daemon only this long after the last command.
+const IDLE_IN_USERS_BROWSER: Duration = Duration::from_secs(1800);
 const MAX_REQUEST_BYTES: u64 = 256 << 20;
 /// How long commands in flight get to finish when the daemon ends.
 const GRACE: Duration = Duration::from_secs(3);
@@ -48,12 +50,14 @@ impl Daemon {
                 _ = terminate.recv() => break Ending::Exit,
                 _ = interrupt.recv() => break Ending::Exit,
                 _ = ticks.tick() => {
-                    let is_kept = self.dashboard.is_in_use() || self.browsers.is_in_use();
-                    if is_kept || *self.clients.borrow() > 0 || !self.sessions.all().is_empty() {
+                    let sessions = self.sessions.all();
+                    let is_kept = sessions.iter().any(|it| it.key.browser().is_none() || it.driving.pilot.lock().is_some());
+                    if is_kept || self.dashboard.is_in_use() || *self.clients.borrow() > 0 {
                         last_used = Instant::now();
                     }
+                    let idle = if sessions.is_empty() { IDLE } else { IDLE_IN_USERS_BROWSER };
                     // With its socket deleted, nobody could ever reach it again.
-                    if last_used.elapsed() > IDLE || !self.home.socket().exists() {
+                    if last_used.elapsed() > idle || !self.home.socket().exists() {
                         break Ending::Exit;
                     }
                 }
@@ -62,9 +66,10 @@ impl Daemon {
         self.ending.send_replace(Some(ending.clone()));
         let _ = std::fs::remove_file(self.home.socket());
         drop(listener);
-        if ending == Ending::Exit {
-            futures_util::future::join_all(self.sessions.all().iter().map(|session| self.sessions.stop(session))).await;
-        }
+        // The user's own browser loses nothing by it: the next command opens a session there, in the same tab.
+        let mut stopped = self.sessions.all();
+        stopped.retain(|session| ending == Ending::Exit || session.key.browser().is_some());
+        futures_util::future::join_all(stopped.iter().map(|session| self.sessions.stop(session))).await;
         let _ = timeout(GRACE, self.clients.subscribe().wait_for(|clients| *clients == 0)).await;
         if let Ending::HandOver(program) = ending {
             return Err(handover::become_program(&self, &program).await);

@@ -58,7 +58,7 @@ impl Driving {
 
 impl Seat {
     pub async fn take(cx: &Context, choice: Choice) -> Result<Self> {
-        let session = cx.session()?;
+        let session = cx.page_session()?;
         let stack = Engines(cx.settings()?).stack(session.engine, choice)?;
         let busy = |_| {
             Error::refused("an engine or the pilot is driving this session", "reverie wait (or reverie pilot stop)")

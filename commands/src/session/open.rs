@@ -11,12 +11,13 @@ use reverie_core::event::{Setup, Started};
 use reverie_core::redact::{Redactor, url_credentials};
 use reverie_core::run::folder_names;
 use reverie_core::{Error, Result};
-use reverie_driver::{Browser, Launch, SavedState, WindowOptions, find_browser};
+use reverie_driver::{Browser, Guest, Launch, SavedState, WindowOptions, find_browser};
 use reverie_projections::run_folder;
 
 use super::options::HEADLESS_VIEWPORT;
 use super::{BrowserArgs, Identity, Key, Session};
 use crate::daemon::{Context, now_ms};
+use crate::extension;
 use crate::files::{self, cannot};
 
 const MAX_STATE_BYTES: u64 = 64 << 20;
@@ -30,6 +31,10 @@ pub struct Opening {
     pub trail_dir: Option<PathBuf>,
     pub engine: crate::engines::Kind,
     pub redactor: Arc<Mutex<Redactor>>,
+    /// A session in the user's browser that opens no tab begins in one of theirs.
+    pub opens_tab: bool,
+    /// The id of the user's browser, if the session is in that.
+    users_browser: Option<String>,
     cdp: Option<String>,
     options: WindowOptions,
     state: Option<SavedState>,
@@ -38,6 +43,22 @@ pub struct Opening {
 
 impl Opening {
     pub fn new(cx: &Context, args: &BrowserArgs, headless: bool) -> Result<Self> {
+        match cx.named_browser()? {
+            Some(id) => Self::in_browser(cx, args, &id),
+            None => extension::note_own_session(cx).and_then(|()| Self::read(cx, args, headless)),
+        }
+    }
+
+    pub fn in_browser(cx: &Context, args: &BrowserArgs, id: &str) -> Result<Self> {
+        args.beyond_extension().map_or(Ok(()), |flag| Err(beyond_extension(flag)))?;
+        let mut opening = Self::read(cx, args, false)?;
+        // The settings for these are meant for the browsers that reverie starts.
+        opening.options =
+            WindowOptions { proxy: None, proxy_auth: None, accept_invalid_certs: false, ..opening.options };
+        Ok(Self { users_browser: Some(id.to_owned()), download_dir: None, ..opening })
+    }
+
+    fn read(cx: &Context, args: &BrowserArgs, headless: bool) -> Result<Self> {
         let redactor = Arc::<Mutex<Redactor>>::default();
         cx.redact_with(redactor.clone());
         let options = args.resolve(cx.settings()?, headless, &mut redactor.lock())?;
@@ -66,6 +87,8 @@ impl Opening {
             engine: Default::default(),
             download_dir: cx.settings()?.download_dir()?,
             redactor,
+            opens_tab: true,
+            users_browser: None,
             cdp: args.cdp.clone(),
             options,
             state: args.state.as_ref().map(read_state).transpose()?,
@@ -87,6 +110,13 @@ impl Opening {
     ) -> Result<Arc<Session>> {
         url_credentials(url.as_str()).for_each(|secret| drop(self.redactor.lock().learn(None, secret)));
         let (project, utc_offset_seconds) = (cx.project().clone(), cx.utc_offset());
+        let name = &self.users_browser.as_deref().map_or(name.to_owned(), extension::session_name);
+        let guest = self.users_browser.as_ref().map(|_| match key {
+            Key::Private(_) => Guest { name: self.stream.clone(), keeps_to_itself: true },
+            _ => Guest { name: project.display().to_string(), keeps_to_itself: false },
+        });
+        let is_remote = self.cdp.is_some() || guest.is_some();
+        let opens_tab = self.opens_tab && guest.is_some();
         let (folder_name, folder) = claim_folder(cx, self.trail_dir.as_ref(), name, utc_offset_seconds)?;
         let download_dir = self.download_dir.unwrap_or(folder.join("downloads"));
         let origin = url.origin().ascii_serialization();
@@ -94,10 +124,14 @@ impl Opening {
             use_profile: self.profile.is_some(),
             download_dir: download_dir.clone(),
             origin,
+            guest,
             ..self.options
         };
         let prepare = async {
             let window = browser.open_window(options).await?;
+            if opens_tab {
+                window.add_tab(false, false).await?;
+            }
             if let Some(state) = &self.state {
                 window.page(None, Duration::from_secs(30)).await?.restore_state(state).await?;
             }
@@ -116,7 +150,7 @@ impl Opening {
             setup: self.setup,
             imported: None,
         };
-        let (name, stream, profile, is_remote) = (name.to_owned(), self.stream, self.profile, self.cdp.is_some());
+        let (name, stream, profile) = (name.to_owned(), self.stream, self.profile);
         let identity = Identity {
             key,
             name,
@@ -135,8 +169,20 @@ impl Opening {
     }
 }
 
-/// Starts a browser, or reaches the remote one.
+fn beyond_extension(flag: &str) -> Error {
+    let message = format!("{flag} cannot apply to the user's own browser, whose profile an extension cannot change");
+    Error::refused(message, "leave it out, or leave out --browser")
+}
+
+/// Starts a browser, or reaches the user's or a remote one.
 pub async fn connect(cx: &Context, opening: &Opening) -> Result<Arc<Browser>> {
+    if let Some(id) = &opening.users_browser {
+        return match (&opening.profile, &opening.download_dir) {
+            (Some(_), _) => Err(beyond_extension("--profile")),
+            (_, Some(_)) => Err(beyond_extension("--download-dir")),
+            _ => Ok(cx.daemon.browsers.get(&cx.daemon.home, id).await?.browser),
+        };
+    }
     if let Some(address) = &opening.cdp {
         return Ok(Arc::new(Browser::connect(&web_socket_of(address).await?).await?));
     }

@@ -71,6 +71,17 @@ impl BrowserArgs {
         Self { viewport, locale, timezone, dialogs, state: own.state.or(state.map(Into::into)), ..own }
     }
 
+    /// The first flag that asks for what an extension cannot do.
+    pub(super) fn beyond_extension(&self) -> Option<&'static str> {
+        let flags = [
+            ("--cdp", self.cdp.is_some()),
+            ("--state", self.state.is_some()),
+            ("--proxy", self.proxy.is_some()),
+            ("--insecure", self.insecure),
+        ];
+        flags.into_iter().find_map(|(flag, is_given)| is_given.then_some(flag))
+    }
+
     /// Any credentials among them are taught to the redactor.
     pub fn resolve(&self, settings: &Settings, headless: bool, redactor: &mut Redactor) -> Result<WindowOptions> {
         let pick = |flag: &Option<String>, key| flag.clone().or(settings.get(key).map(str::to_owned));

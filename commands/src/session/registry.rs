@@ -1,7 +1,7 @@
 //! The sessions that are running, and how each ends.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -20,13 +20,27 @@ pub enum Key {
     Named(String),
     /// One spec of a `test`, which no other command can address.
     Private(String),
+    /// A project's session in one of the user's own browsers.
+    Browser {
+        project: PathBuf,
+        id: String,
+        name: String,
+    },
 }
 
 impl Key {
+    pub fn in_browser(project: &Path, id: &str) -> Self {
+        Self::Browser { project: project.to_owned(), id: id.to_owned(), name: crate::extension::session_name(id) }
+    }
+
+    pub fn browser(&self) -> Option<&str> {
+        if let Self::Browser { id, .. } = self { Some(id) } else { None }
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::Default(_) => DEFAULT_SESSION,
-            Self::Named(name) | Self::Private(name) => name,
+            Self::Named(name) | Self::Private(name) | Self::Browser { name, .. } => name,
         }
     }
 }
@@ -80,12 +94,20 @@ impl Sessions {
         let name = key.name();
         let message = match self.0.lock().get(key) {
             Some(Slot::Live(session, _)) => return Ok(session.clone()),
+            _ if key.browser().is_some() => {
+                let message = "this project has no session in the user's browser";
+                return Err(Error::new(ErrorKind::NoSession, message, "reverie tabs (any page command opens one)"));
+            }
             Some(Slot::Starting) => format!("the session {name} is still starting"),
             Some(Slot::BrowserExited) => format!("the session {name} ended when its browser exited"),
             None if matches!(key, Key::Default(_)) => "this project has no session running".to_owned(),
             None => format!("no session named {name} is running"),
         };
         Err(Error::new(ErrorKind::NoSession, message, "reverie start --url <URL>"))
+    }
+
+    pub fn has(&self, key: &Key) -> bool {
+        self.0.lock().contains_key(key)
     }
 
     pub fn all(&self) -> Vec<Arc<Session>> {
@@ -108,7 +130,7 @@ impl Sessions {
         self.end(session, StopReason::NeverStarted).await
     }
 
-    async fn end(&self, session: &Arc<Session>, reason: StopReason) -> Result<()> {
+    pub async fn end(&self, session: &Arc<Session>, reason: StopReason) -> Result<()> {
         let is_private = matches!(session.key, Key::Private(_));
         {
             let mut slots = self.0.lock();

@@ -31,3 +31,6 @@ pub use scope::{Scope, ScopeKind};
 pub use source::Source;
 pub use target::{Miss, Naming, Purpose, Target};
 pub use value::{Kept, ListOption, choose_option};
+
+/// A session numbers the tabs that it opens from 1. The other tabs of a person's own browser are numbered from here.
+pub const FIRST_PERSONAL_TAB: u32 = 10_001;

@@ -3,7 +3,7 @@
 use super::{Deed, Expected, Move, Origin, parts};
 use crate::checkpoint::{self, Raised};
 use crate::event::{Acted, Event, Recorded};
-use crate::page::{Action, Fingerprint, Matcher, Subject};
+use crate::page::{Action, FIRST_PERSONAL_TAB, Fingerprint, Matcher, Subject};
 use crate::plan::{Plan, Status};
 use crate::redact::MASK;
 use crate::text::Texts;
@@ -130,14 +130,29 @@ impl Folder {
         if number == self.first_tab {
             Some(1)
         } else {
-            Some(number.checked_sub(self.first_new_tab)? + 2).filter(|_| number > self.first_tab)
+            let is_later = number > self.first_tab || self.first_tab >= FIRST_PERSONAL_TAB;
+            Some(number.checked_sub(self.first_new_tab)? + 2).filter(|_| is_later)
         }
+    }
+
+    /// A replay has a tab for the one that the run began in, and for no other of the person's.
+    fn strays(&self, event: &Event) -> bool {
+        let tab = match event {
+            Event::Acted(acted) if acted.action != Action::CloseTab => Some(acted.tab),
+            Event::Checked(checked) => checked.tab,
+            _ => None,
+        };
+        tab.is_some_and(|tab| tab >= FIRST_PERSONAL_TAB && tab != self.first_tab)
     }
 
     fn moved(&mut self, event: &Event) -> Option<(Move, Option<String>)> {
         let (mut next, obstacle) = match event {
             // What never reached the page is no part of the run.
             Event::Acted(acted) if acted.error.is_some() && !acted.input_sent => return None,
+            _ if self.strays(event) => {
+                (Move::Pause { ms: 0 }, Some("it used a second tab that was already open in the browser".to_owned()))
+            }
+            Event::Acted(acted) if acted.action == Action::CloseTab && acted.tab >= FIRST_PERSONAL_TAB => return None,
             Event::Acted(acted) => {
                 let failure = acted
                     .error

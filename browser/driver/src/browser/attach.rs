@@ -14,7 +14,7 @@ macro_rules! page_script {
     ($($file:literal),*) => { concat!("'use strict';\n", $(include_str!(concat!("../../page/", $file, ".js"))),*) };
 }
 
-const SCRIPT: &str = page_script!(
+pub const SCRIPT: &str = page_script!(
     "tree",
     "roles",
     "names",
@@ -33,7 +33,7 @@ const SCRIPT: &str = page_script!(
     "scroll",
     "storage"
 );
-const TIMERS: &str = include_str!("../../page/main-world/timers.js");
+pub const TIMERS: &str = include_str!("../../page/main-world/timers.js");
 
 /// Named anew by each daemon, since one that takes over a browser finds the last one's script still there.
 pub static WORLD: LazyLock<String> = LazyLock::new(|| {
@@ -55,6 +55,8 @@ struct TargetInfo {
     url: String,
     opener_id: Option<String>,
     browser_context_id: Option<String>,
+    /// The extension's number for a tab of the person's.
+    number: Option<u32>,
 }
 
 fn auto_attach(kind: &str) -> cdp::target::SetAutoAttachParams {
@@ -96,7 +98,7 @@ pub fn adopt(
 fn add_tab(state: &mut State, session: &str, info: TargetInfo) -> Option<String> {
     let mut owner = |context: &Option<String>| {
         let (id, window) = state.windows.iter_mut().find(|(_, window)| window.contexts.contains(context))?;
-        let number = window.inherited_tabs.remove(&info.target_id).unwrap_or_else(|| {
+        let number = window.inherited_tabs.remove(&info.target_id).or(info.number).unwrap_or_else(|| {
             window.tabs_opened += 1;
             window.tabs_opened
         });

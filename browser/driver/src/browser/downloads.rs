@@ -29,6 +29,7 @@ pub struct Fields {
     frame_id: String,
     suggested_filename: String,
     state: String,
+    file_path: PathBuf,
 }
 
 pub fn begin(state: &mut State, Fields { guid: id, frame_id, suggested_filename, .. }: Fields) -> Option<()> {
@@ -45,11 +46,14 @@ pub fn begin(state: &mut State, Fields { guid: id, frame_id, suggested_filename,
 }
 
 pub fn progress(state: &mut State, fields: &Fields) -> Option<()> {
+    let is_personal = state.is_personal;
     let (folder, download) = state.windows.values_mut().find_map(|window| {
         let download = window.downloads.iter_mut().find(|download| download.id == fields.guid)?;
         Some((&window.options.download_dir, download))
     })?;
     download.progress = match fields.state.as_str() {
+        // A person's browser saves it where they have said.
+        "completed" if is_personal => Progress::Saved(fields.file_path.clone()),
         "completed" => {
             let path = free_path(folder, &download.name);
             fs::rename(folder.join(&download.id), &path).map_or(Progress::Failed, |()| Progress::Saved(path))

@@ -7,8 +7,8 @@ use tokio::time::Instant;
 
 use super::state::{Document, Loading, State, Tab};
 use super::{attach, downloads, intercept};
-use crate::cdp;
 use crate::wire::{Notice, Wire, parse};
+use crate::{cdp, personal};
 
 /// The fields of the many small events, of which each has a few.
 #[derive(Default, Deserialize)]
@@ -62,6 +62,12 @@ pub fn fold(wire: &Wire, state: &mut State, notice: &Notice) -> Option<()> {
     match notice.method {
         "Target.attachedToTarget" => attach::adopt(wire, state, notice.session, notice.parse()?),
         "Target.detachedFromTarget" => detach(wire, state, &notice.parse::<Fields>()?.session_id)?,
+        "Reverie.released" => {
+            let session = notice.parse::<Fields>()?.session_id;
+            personal::note_released(state, &session);
+            detach(wire, state, &session)?
+        }
+        "Reverie.policyChanged" => personal::mirror_policy(state, &notice.parse()?),
         "Browser.downloadWillBegin" => downloads::begin(state, notice.parse()?)?,
         "Browser.downloadProgress" => downloads::progress(state, &notice.parse()?)?,
         method => {
@@ -99,7 +105,7 @@ fn detach(wire: &Wire, state: &mut State, session: &str) -> Option<()> {
     }
     let tab = state.tabs.remove(&target)?;
     state.sessions.retain(|_, owner| *owner != target);
-    let newest = state.tabs_of(tab.window).last().map(|(target, _)| (*target).clone());
+    let newest = state.tabs_of(tab.window).pop().filter(|(_, tab)| !tab.is_persons()).map(|(target, _)| target.clone());
     let successor = tab.opener.filter(|opener| state.tabs.contains_key(opener)).or(newest);
     let window = state.windows.get_mut(&tab.window)?;
     if window.current == Some(target) {

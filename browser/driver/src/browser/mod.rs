@@ -1,6 +1,6 @@
 //! One connection to a browser, and what its events have told us.
 
-mod attach;
+pub(crate) mod attach;
 pub(crate) mod downloads;
 mod events;
 pub(crate) mod handover;
@@ -49,6 +49,9 @@ pub struct WindowOptions {
     pub headers: Vec<(String, String)>,
     /// Accept or dismiss native dialogs as they open, instead of leaving them for a command.
     pub answer_dialogs: Option<bool>,
+    /// For a window in a person's own browser.
+    #[serde(default)]
+    pub guest: Option<crate::Guest>,
 }
 
 pub(crate) struct Shared {
@@ -81,7 +84,7 @@ impl Shared {
 }
 
 pub struct Browser {
-    shared: Arc<Shared>,
+    pub(crate) shared: Arc<Shared>,
     process: Mutex<Option<Process>>,
     pump: tokio::task::AbortHandle,
 }
@@ -112,6 +115,14 @@ impl Browser {
         Ok(browser)
     }
 
+    /// Speaks to a person's own browser through the extension's host. Many sessions share it, so closing does nothing.
+    pub fn relayed(host: std::os::unix::net::UnixStream) -> std::io::Result<Self> {
+        let state = State { is_remote: true, is_personal: true, ..State::default() };
+        // A reply to the host's last client may still be on its way.
+        let first_call = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().subsec_nanos();
+        Ok(Self::over(Transport::pipe(host)?, None, state, first_call.into()))
+    }
+
     fn over(transport: Transport, process: Option<Process>, state: State, first_call: u64) -> Self {
         let (sender, outgoing) = mpsc::unbounded_channel();
         let state = Mutex::new(state);
@@ -132,7 +143,14 @@ impl Browser {
     }
 
     pub async fn open_window(&self, options: WindowOptions) -> Result<Window> {
-        Ok(Window::open(self.shared.clone(), options).await?)
+        Ok(match options.guest.clone() {
+            Some(guest) => Window::open_as_guest(self.shared.clone(), options, guest).await?,
+            None => Window::open(self.shared.clone(), options).await?,
+        })
+    }
+
+    pub fn is_connected(&self) -> bool {
+        !self.shared.state.lock().is_closed
     }
 
     pub fn pid(&self) -> Option<i32> {
@@ -146,6 +164,9 @@ impl Browser {
     }
 
     pub async fn close(&self) {
+        if self.shared.state.lock().is_personal {
+            return;
+        }
         let process = self.process.lock().take();
         if let Some(process) = process {
             drop(self.shared.wire.send(ROOT, &cdp::browser::CloseParams::default()));

@@ -20,6 +20,7 @@ const NAVIGATION_BEGINS_WITHIN: Duration = Duration::from_millis(300);
 pub struct State {
     pub is_closed: bool,
     pub is_remote: bool,
+    pub is_personal: bool,
     pub windows: HashMap<u32, WindowState>,
     /// By target id, which is also the id of the tab's top frame.
     pub tabs: HashMap<String, Tab>,
@@ -116,12 +117,22 @@ impl State {
     /// A window's tabs in the order they opened, with their target ids.
     pub fn tabs_of(&self, window: u32) -> Vec<(&String, &Tab)> {
         let mut tabs: Vec<_> = self.tabs.iter().filter(|(_, tab)| tab.window == window).collect();
-        tabs.sort_by_key(|(_, tab)| tab.number);
+        tabs.sort_by_key(|(_, tab)| (!tab.is_persons(), tab.number));
         tabs
     }
 }
 
 impl Tab {
+    /// It is a tab of the person's own browser that this window did not open.
+    pub fn is_persons(&self) -> bool {
+        self.number >= reverie_core::page::FIRST_PERSONAL_TAB
+    }
+
+    /// Whether it opened after the window had opened this many.
+    pub fn opened_after(&self, count: u32) -> bool {
+        self.number > count && !self.is_persons()
+    }
+
     /// The address it is on its way to, while its document is about to go or is not yet whole.
     pub fn navigation(&self) -> Option<&str> {
         match &self.loading {

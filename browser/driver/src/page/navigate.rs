@@ -120,6 +120,10 @@ impl Doing<'_> {
                 return Ok(());
             }
         }
+        // A person's tab is never replaced. Loading a page in it may still bring it back.
+        if self.page.tab(|tab| tab.is_persons())? {
+            return Ok(());
+        }
         let (window, old) = (self.page.window, self.page.target.clone());
         let (number, context) = self.page.tab(|tab| (tab.number, tab.context.clone()))?;
         let new = window.open_blank_tab(context, false).await?;
@@ -187,9 +191,7 @@ impl Doing<'_> {
 
     pub async fn open_tab(&mut self, typed: &str, isolated: bool, background: bool) -> Attempt<()> {
         let (url, window) = (resolve_url(typed, &self.url_before)?, self.page.window);
-        let context =
-            if isolated { window.add_context(false).await? } else { window.with(|window| window.contexts[0].clone()) };
-        let target = window.open_blank_tab(context, background).await?;
+        let target = window.open_blank_tab(window.jar_for(isolated).await?, background).await?;
         self.input_sent = true;
         self.move_to(target.clone());
         if let Err(trouble) = self.load(url.as_str()).await {
@@ -223,7 +225,7 @@ impl Doing<'_> {
 
     pub async fn close_tab(&mut self) -> Attempt<()> {
         let window = self.page.window;
-        if window.shared.state.lock().tabs_of(window.id).len() == 1 {
+        if window.guest().is_none() && window.shared.state.lock().tabs_of(window.id).len() == 1 {
             return Err(Error::refused("that is the session's only tab", "reverie stop").into());
         }
         self.input_sent = true;

@@ -74,7 +74,7 @@ impl Doing<'_> {
         let mut effect = Effect { remarks: std::mem::take(&mut self.remarks), ..Effect::default() };
         let mut state = self.page.shared().state.lock();
         let opened = state.tabs_of(self.page.window.id).into_iter();
-        let others = opened.filter(|(target, tab)| tab.number > self.tabs_before && **target != self.page.target);
+        let others = opened.filter(|(target, tab)| tab.opened_after(self.tabs_before) && **target != self.page.target);
         effect.tabs = others.map(|(_, tab)| format!("{} {}", tab.number, clip(&tab.url, 200))).collect();
         if let Some(tab) = state.tabs.get_mut(&self.page.target) {
             let is_new_page = tab.documents.get(&self.page.target).map(|top| top.id) != self.top_before;

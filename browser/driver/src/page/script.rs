@@ -13,7 +13,7 @@ use crate::trouble::{Attempt, Trouble};
 use crate::wire::{Reply, parse};
 
 /// One string crosses the protocol much faster than the tree of values that it spells.
-const CALL_FOR_JSON: &str = "async (name, ...args) => JSON.stringify((await globalThis[name](...args)) ?? null)";
+pub const CALL_FOR_JSON: &str = "async (name, ...args) => JSON.stringify((await globalThis[name](...args)) ?? null)";
 /// Holds the remote objects that are needed for a moment only.
 pub const SCRATCH: &str = "scratch";
 

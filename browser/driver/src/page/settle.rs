@@ -154,7 +154,7 @@ impl Doing<'_> {
         }
 
         let popups: Vec<_> =
-            state.tabs_of(tab.window).into_iter().filter(|(_, each)| each.number > self.tabs_before).collect();
+            state.tabs_of(tab.window).into_iter().filter(|(_, each)| each.opened_after(self.tabs_before)).collect();
         let is_late = since.elapsed() > POPUP_OPENS_WITHIN;
         let is_blank = |popup: &Tab| popup.url.is_empty() || popup.url == "about:blank";
         let is_loading = |(target, popup): &(&String, &Tab)| {

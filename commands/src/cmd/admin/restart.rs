@@ -61,7 +61,8 @@ impl Command for HandOver {
 
     async fn run(self, cx: &Context) -> Result<Done> {
         let sessions = cx.daemon.sessions.all();
-        if let Some(remote) = sessions.iter().find(|session| session.is_remote) {
+        let kept: Vec<_> = sessions.iter().filter(|session| session.key.browser().is_none()).collect();
+        if let Some(remote) = kept.iter().find(|session| session.is_remote) {
             let message = format!("the session {} uses a remote browser, whose tabs would be lost", remote.name);
             return Err(Error::refused(message, format!("reverie --session {} stop", remote.name)));
         }
@@ -79,7 +80,7 @@ impl Command for HandOver {
             ));
         }
         cx.daemon.ending.send_replace(Some(Ending::HandOver(self.program)));
-        let text = format!("restarted the daemon, keeping {}", counted(sessions.len(), "session"));
-        Ok(Done::new(text, json!({ "pid": cx.daemon.greeting.pid, "sessions": sessions.len() })))
+        let text = format!("restarted the daemon, keeping {}", counted(kept.len(), "session"));
+        Ok(Done::new(text, json!({ "pid": cx.daemon.greeting.pid, "sessions": kept.len() })))
     }
 }

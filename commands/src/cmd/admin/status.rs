@@ -6,9 +6,11 @@ use reverie_core::text::{clip, counted, quoted};
 use reverie_core::{Result, texts};
 use serde::{Deserialize, Serialize};
 
+use crate::cmd::extension::browsers::{Connected, connected};
 use crate::cmd::memory::repos::state_of;
 use crate::command::{Command, Reply};
 use crate::daemon::Context;
+use crate::extension::Link;
 use crate::memory::model::{self, Files};
 use crate::memory::{self, Place};
 use crate::session::Session;
@@ -67,6 +69,8 @@ struct DaemonStatus {
     home: PathBuf,
     events: u64,
     browsers: Vec<BrowserStatus>,
+    /// The user's own browsers.
+    connected: Vec<Connected>,
 }
 
 #[derive(Serialize)]
@@ -83,7 +87,8 @@ impl Command for Args {
     async fn run(self, cx: &Context) -> Result<Status> {
         let session = match cx.session() {
             Ok(session) => Some(session_status(&session).await?),
-            Err(missing) if cx.named_session()?.is_some() => return Err(missing),
+            Err(missing) if cx.names_session()? => return Err(missing),
+            Err(_) if cx.caller.browser.is_some() => Link::named_or_all(cx).await.map(|_| None)?,
             Err(_) => None,
         };
         let daemon = &cx.daemon;
@@ -103,6 +108,7 @@ impl Command for Args {
                 home: daemon.home.0.clone(),
                 events: *daemon.journal.newest.borrow(),
                 browsers: daemon.sessions.all().iter().map(browser).collect(),
+                connected: connected(cx),
             },
             notices: daemon.journal.notices.clone(),
         })
@@ -175,11 +181,12 @@ impl fmt::Display for Status {
                 self.search.model_dir.display()
             )?,
         }
-        let DaemonStatus { pid, home, events, browsers, .. } = &self.daemon;
+        let DaemonStatus { pid, home, events, browsers, connected, .. } = &self.daemon;
         write!(f, "daemon: pid {pid}, {} in {}", counted(*events as usize, "event"), home.display())?;
         browsers
             .iter()
             .try_for_each(|browser| write!(f, "\nbrowser: {} of {}", browser.session, browser.project.display()))?;
+        connected.iter().try_for_each(|browser| write!(f, "\nconnected: {browser}"))?;
         self.notices.iter().try_for_each(|notice| write!(f, "\nnotice: {notice}"))
     }
 }

@@ -1,14 +1,21 @@
 use reverie_core::{Error, Result};
 
 use crate::client::Client;
+use crate::extension::{host, manifests};
 use crate::protocol::Output;
 
-/// Not built yet
+/// Carry the extension's messages. The browser starts this
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// The extension that asked for it
+    origin: String,
+}
 
 impl Args {
-    pub fn run(self, _: &Client) -> Result<Output> {
-        Err(Error::refused("this is not built yet", "reverie --help"))
+    pub fn run(self, client: &Client) -> Result<Output> {
+        if !manifests::allowed_ids(&client.home).iter().any(|id| manifests::origin_of(id) == self.origin) {
+            return Err(Error::refused(format!("{} may not connect", self.origin), "reverie allow <ID>"));
+        }
+        host::serve(&client.home).map(|()| Output::default())
     }
 }

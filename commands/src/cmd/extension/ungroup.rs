@@ -1,17 +1,39 @@
-use reverie_core::{Error, Result};
+use reverie_core::Result;
+use reverie_core::text::counted;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
+use super::groups::parse_group;
 use crate::command::{Command, Done};
 use crate::daemon::Context;
+use crate::extension::Link;
 
-/// Not built yet
+/// Take tabs of your own browser out of their group, or dissolve a group. The tabs stay open
+///
+/// Example: reverie ungroup --group 7
 #[derive(clap::Args, Serialize, Deserialize)]
-pub struct Args {}
+#[group(required = true, multiple = false)]
+pub struct Args {
+    /// A tab to take out; repeatable
+    #[arg(long = "tab", value_name = "ID")]
+    tabs: Vec<u32>,
+    /// A group from `groups`
+    #[arg(long, value_name = "ID", value_parser = parse_group)]
+    group: Option<u32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Ungrouped {
+    ungrouped: usize,
+}
 
 impl Command for Args {
     type Reply = Done;
 
-    async fn run(self, _: &Context) -> Result<Done> {
-        Err(Error::refused("this is not built yet", "reverie --help"))
+    async fn run(self, cx: &Context) -> Result<Done> {
+        let link = Link::named_or_only(cx).await?;
+        let request = json!({ "tabs": link.numbers_of(cx, &self.tabs).await?, "group": self.group });
+        let done: Ungrouped = link.browser.ask_extension("ungroup", request).await?;
+        Ok(Done::new(format!("ungrouped {}", counted(done.ungrouped, "tab")), json!(done)))
     }
 }

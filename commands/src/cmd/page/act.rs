@@ -26,7 +26,7 @@ impl Command for Args {
 
     async fn run(self, cx: &Context) -> Result<ActionReport> {
         if let Some(secret) = self.text.as_ref().filter(|_| self.redact) {
-            cx.session()?.learn_secret("", secret);
+            cx.page_session()?.learn_secret("", secret);
         }
         let (action, purpose) = match (self.text, self.option) {
             (Some(text), _) => (Action::Fill { text }, Purpose::Type),

@@ -27,7 +27,7 @@ impl Command for Args {
         let text = self.target.take_value(self.value, self.text)?;
         let text = text.ok_or_else(|| Error::refused("there is no text to fill in", "add --text TEXT"))?;
         if self.redact {
-            cx.session()?.learn_secret("", &text);
+            cx.page_session()?.learn_secret("", &text);
         }
         self.flags.act_on(cx, Action::Fill { text }, &self.target, Purpose::Type).await
     }

@@ -28,7 +28,7 @@ pub struct PageFlags {
 
 impl PageFlags {
     pub fn gate(&self, cx: &Context) -> Result<Gate> {
-        Ok(Gate { tab: self.tab, timeout: self.timeout, ..Gate::new(cx.session()?, Actor::Orchestrator) })
+        Ok(Gate { tab: self.tab, timeout: self.timeout, ..Gate::new(cx.page_session()?, Actor::Orchestrator) })
     }
 
     /// Text from the command line is taken as it is: the shell has already filled in its variables.

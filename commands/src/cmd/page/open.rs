@@ -1,3 +1,5 @@
+use reverie_core::page::Effect;
+
 use super::prelude::*;
 
 /// Open a URL in a new tab
@@ -19,6 +21,19 @@ impl Command for Args {
 
     async fn run(self, cx: &Context) -> Result<ActionReport> {
         let Self { url, background, isolated, page } = self;
-        page.act(cx, Action::OpenTab { url, isolated, background }).await
+        let session = cx.page_session()?;
+        let is_first = session.key.browser().is_some() && page.tab.is_none() && !session.window.has_current_tab();
+        if !is_first {
+            return page.act(cx, Action::OpenTab { url, isolated, background }).await;
+        }
+        // The tab that the user happens to be looking at has no part in this, and may be closed to the agent.
+        let tab = session.window.add_tab(isolated, background).await?;
+        match (PageFlags { tab: Some(tab), ..page }).act(cx, Action::Goto { url }).await {
+            Ok(mut report) => {
+                report.effect.remarks.push(format!("{} {tab}", Effect::OPENED_TAB));
+                Ok(report)
+            }
+            Err(error) => session.window.discard_tab(tab).await.and(Err(error)),
+        }
     }
 }

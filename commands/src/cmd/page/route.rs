@@ -42,7 +42,7 @@ impl Command for Args {
     type Reply = Done;
 
     async fn run(self, cx: &Context) -> Result<Done> {
-        let session = cx.session()?;
+        let session = cx.page_session()?;
         let before = session.window.routes();
         let mut routes = before.clone();
         routes.retain(|route| self.pattern.as_ref().map_or(!self.clear, |pattern| route.pattern != *pattern));

@@ -16,14 +16,25 @@ impl Command for Args {
     type Reply = ActionReport;
 
     async fn run(self, cx: &Context) -> Result<ActionReport> {
-        let mut tabs = cx.session()?.window.tabs().await;
+        let session = cx.page_session()?;
+        let mut tabs = match session.key.browser().filter(|_| self.page.tab.is_some() || self.target.is_some()) {
+            Some(id) => {
+                let link = cx.daemon.browsers.get(&cx.daemon.home, id).await?;
+                link.tabs(cx).await?.into_iter().map(|each| each.tab).collect()
+            }
+            None => session.window.tabs().await,
+        };
         match (self.page.tab.or(self.target.as_ref().and_then(|id| id.parse().ok())), &self.target) {
             (Some(id), _) => tabs.retain(|tab| tab.id == id),
             (None, Some(part)) => tabs.retain(|tab| tab.url.contains(part) || fold(&tab.title).contains(&fold(part))),
             (None, None) => tabs = Vec::from_iter(tabs.into_iter().rfind(|tab| !tab.current)),
         }
         match &tabs[..] {
-            [only] => self.page.act(cx, Action::SwitchTab { tab: Some(only.id) }).await,
+            [only] => {
+                // In the user's browser, there may be no current tab to switch from.
+                let tab = session.key.browser().map(|_| only.id).or(self.page.tab);
+                PageFlags { tab, ..self.page }.act(cx, Action::SwitchTab { tab: Some(only.id) }).await
+            }
             [] => Err(Error::refused("there is no such tab", "reverie tabs")),
             several => {
                 let listed: String = several.iter().map(|tab| format!("\n{tab}")).collect();

@@ -42,7 +42,7 @@ impl PlanReport {
     /// A new plan starts from one tab, whatever the last one opened.
     async fn load(cx: &Context, plan: PlanLoaded) -> Result<Self> {
         let notes_loaded = Some(plan.notes.len());
-        cx.session()?.load_plan(plan, &Variables::default()).await?;
+        cx.page_session()?.load_plan(plan, &Variables::default()).await?;
         tidy_tabs::Args {}.run(cx).await?;
         Ok(Self { notes_loaded, ..Self::current(cx)? })
     }

@@ -68,7 +68,8 @@ impl Command for Args {
     async fn run(self, cx: &Context) -> Result<StartReport> {
         let (key, sessions) = (cx.session_key()?, &cx.daemon.sessions);
         let _reserved = sessions.reserve(key.clone())?;
-        let lacks_display = !self.headless && self.browser.cdp.is_none() && !Opening::has_display(cx);
+        let is_launched = self.browser.cdp.is_none() && key.browser().is_none();
+        let lacks_display = !self.headless && is_launched && !Opening::has_display(cx);
         let mut opening = Opening::new(cx, &self.browser, self.headless || lacks_display)?;
         let url = resolve_url(&self.url, "")?;
         let absolute = |path: PathBuf| cx.caller.cwd.join(path).components().collect();

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::command::{Command, Done};
 use crate::daemon::Context;
 
-/// End the session and close its browser
+/// End the session and close its browser. Your own browser keeps its tabs
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 
@@ -15,6 +15,7 @@ impl Command for Args {
     async fn run(self, cx: &Context) -> Result<Done> {
         let session = cx.session()?;
         cx.daemon.sessions.stop(&session).await?;
+        session.window.forget_current_tab().await;
         let (id, result) =
             session.run()?.map(|detail| (detail.run.id, detail.run.result.to_string())).unwrap_or_default();
         let facts = json!({ "session": session.name, "run": id, "result": result, "folder": session.folder });

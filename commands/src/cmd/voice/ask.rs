@@ -36,7 +36,7 @@ impl Command for Args {
             let hint = "reverie ask 'Is this the right order?' --choices Yes,No";
             return Err(Error::refused("a question needs words and at least one choice", hint));
         }
-        let answered = cx.session()?.ask(cx, asked, !self.no_text, self.timeout).await?;
+        let answered = cx.page_session()?.ask(cx, asked, !self.no_text, self.timeout).await?;
         if answered.choice.is_none() {
             let hint = "ask again with a longer --timeout, and answer in the window or with `reverie reply`";
             return Err(Error::refused("nobody answered in time", hint));

@@ -34,7 +34,7 @@ impl Command for Args {
         if self.text.trim().is_empty() {
             return Err(Error::refused("there is nothing to say", "reverie say 'Now for the checkout'"));
         }
-        let speech = cx.session()?.say_aloud(self.text).await?;
+        let speech = cx.page_session()?.say_aloud(self.text).await?;
         let problem = match speech {
             _ if !self.wait => None,
             None => Some("the session has no voice".to_owned()),

@@ -1,0 +1,247 @@
+// @ts-check
+// Which protocol commands reach a tab. One that is not listed here does not.
+
+import { tierOf } from "../policy/match.js";
+import { policy } from "../policy/store.js";
+import { isDenied, shown } from "../relay/events.js";
+import { fence } from "./fence.js";
+import { checkWhereInputGoes } from "./frames.js";
+import { pauseDocuments } from "./navigation.js";
+import { Refusal, deniedAt } from "./refusal.js";
+import { addScript, callFunction, evaluate, requireContext } from "./scripts.js";
+
+/** @typedef {import("../relay/tab.js").Session} Session */
+/**
+ * @typedef {object} Verdict
+ * @property {object} [params] What is sent, in place of what was given.
+ * @property {object} [answer] What is answered, with nothing sent.
+ * @property {"action" | "input" | "script" | "navigation"} [effect] What it sets off, which must be fenced first.
+ */
+/** @typedef {(session: Session, params: any) => Verdict | Promise<Verdict>} Rule */
+
+/** They reach every frame of the page at once, so all of it must be the agent's to change. */
+const WHOLE_PAGE = new RegExp(
+  String.raw`^(Accessibility|Animation|CSS|DOM|DOMSnapshot|Emulation|Input|IO|Overlay|Performance|Profiler)\.` +
+    String.raw`|^Page\.(bringToFront|captureSnapshot|crash|getFrameTree|printToPDF)$` +
+    String.raw`|^Network\.(emulateNetworkConditions|setCacheDisabled)$`,
+);
+/** With these, the agent's input could pass for the person's. */
+const NEVER = /^Emulation\.(setVirtualTimePolicy|setEmitTouchEventsForMouse)$/;
+/** They end a wait, so they must not queue behind it. */
+const URGENT = /^(Fetch\.|Page\.(handleJavaScriptDialog|navigate|stopLoading)$|Runtime\.terminateExecution$)/;
+
+/** @param {Session} session */
+function requireFull({ tab }) {
+  if (tab.tier === "full") return;
+  throw deniedAt(tab.tierOf(tab.target) === "full" ? tab.destination : tab.addressOf(tab.target), tab.tier);
+}
+
+/** @param {string} url */
+function requireOpen(url) {
+  if (isDenied(url) || !/^(https?:|about:blank$)/i.test(url)) throw deniedAt(url, "deny");
+}
+
+/** @type {Rule} */
+const always = () => ({});
+/** The gate has turned it on already, and will not have it set otherwise. @type {Rule} */
+const alreadyOn = () => ({ answer: {} });
+
+/** @type {Rule} */
+function acts(session) {
+  requireFull(session);
+  return { effect: "action" };
+}
+
+/** @type {Rule} */
+function readsObject(session, params) {
+  requireContext(session, params, "read");
+  return {};
+}
+
+/** @type {Rule} */
+async function input(session, params) {
+  const { tab } = session;
+  await session.framesKnown;
+  // The key that led to a read-only page comes up there.
+  if (params.type === "keyUp" && tab.tier !== "full") return { answer: {} };
+  if (session !== tab.session) throw new Refusal("input goes to a tab, not to a frame", "reverie click <REF>");
+  if (tab.guardedFrames.length) await checkWhereInputGoes(tab, params);
+  requireFull(session);
+  // With its native code, a key that the page ignores would go on to the browser's own shortcuts.
+  return { params: { ...params, nativeVirtualKeyCode: undefined }, effect: "input" };
+}
+
+/** @type {Rule} */
+const keys = (session, params) => input(session, { ...params, x: undefined });
+
+/** @type {Rule} */
+async function picture({ tab, framesKnown }) {
+  await framesKnown;
+  if (!tab.deniedFrame) return {};
+  const { message, denial } = deniedAt(tab.addressOf(tab.deniedFrame), "deny");
+  throw new Refusal(`${message}, which a frame of this page shows`, "reverie nav reload (it loads without)", denial);
+}
+
+/** @type {Rule} */
+async function wholePage(session) {
+  const { tab } = session;
+  await session.framesKnown;
+  requireFull(session);
+  const [guarded] = tab.guardedFrames;
+  if (guarded) throw deniedAt(tab.addressOf(guarded), tab.tierOf(guarded));
+  return { effect: "script" };
+}
+
+/** @type {Rule} */
+function answersRequest(session, params) {
+  if (!session.lentRequests.delete(params.requestId)) throw new Error("Invalid InterceptionId.");
+  return { params: { ...params, url: undefined, interceptResponse: undefined } };
+}
+
+/** @type {(wantsRequests: boolean) => Rule} */
+const intercepts = (wantsRequests) => (session) => {
+  session.wantsRequests = wantsRequests;
+  pauseDocuments(session);
+  return { answer: {} };
+};
+
+/** @type {Rule} */
+function cookie(session, params) {
+  const url = session.tab.addressOf(session.tab.target);
+  requireFull(session);
+  const named = [params.url, params.domain && `http://${String(params.domain).replace(/^\./, "")}`];
+  for (const each of [...named, ...(params.urls ?? [])].filter(Boolean)) {
+    if (tierOf(policy, each) !== "full") throw deniedAt(each, tierOf(policy, each));
+  }
+  // With no address, the browser would give the cookies of every frame.
+  return { params: { ...params, urls: params.urls ?? [url] } };
+}
+
+/** @type {Record<string, Rule>} */
+const RULES = {
+  "Page.enable": alreadyOn,
+  "Runtime.enable": alreadyOn,
+  "Target.setAutoAttach": alreadyOn,
+  "Network.enable": always,
+  "Emulation.setFocusEmulationEnabled": always,
+  "Page.addScriptToEvaluateOnNewDocument": addScript,
+  "Runtime.runIfWaitingForDebugger": always,
+  "Runtime.releaseObjectGroup": always,
+
+  "Runtime.evaluate": evaluate,
+  "Runtime.callFunctionOn": callFunction,
+  "Runtime.getProperties": readsObject,
+  "Runtime.terminateExecution": acts,
+  "DOMDebugger.getEventListeners": readsObject,
+  "DOM.describeNode": (session, params) =>
+    params.objectId && params.depth === 0
+      ? { ...readsObject(session, params), params: { objectId: params.objectId, depth: 0 } }
+      : wholePage(session, params),
+  "DOM.resolveNode": (session, params) => (params.executionContextId ? readsObject : wholePage)(session, params),
+  async "DOM.setFileInputFiles"(session, { files, objectId, backendNodeId }) {
+    if (!(await chrome.extension.isAllowedFileSchemeAccess())) {
+      const hint = 'ask the user to turn on "Allow access to file URLs" in the details of the Reverie extension';
+      throw new Refusal("the browser does not let the extension upload files", hint);
+    }
+    objectId ??= (await session.send("DOM.resolveNode", { backendNodeId })).object.objectId;
+    requireContext(session, { objectId }, "full");
+    return { params: { files, objectId }, effect: "action" };
+  },
+
+  "Input.dispatchMouseEvent": input,
+  "Input.dispatchDragEvent": input,
+  "Input.dispatchKeyEvent": keys,
+  "Input.insertText": keys,
+  "Input.setInterceptDrags": acts,
+  "Page.setInterceptFileChooserDialog": acts,
+  "Page.handleJavaScriptDialog": (session, params) => (params.accept ? acts(session, params) : {}),
+
+  "Page.navigate"(_, { url }) {
+    requireOpen(String(url));
+    return { params: { url }, effect: "navigation" };
+  },
+  async "Page.navigateToHistoryEntry"(session, { entryId }) {
+    const { entries } = await session.send("Page.getNavigationHistory");
+    requireOpen(entries.find((/** @type {any} */ entry) => entry.id === entryId)?.url ?? "unknown:");
+    return { effect: "navigation" };
+  },
+  async "Page.getNavigationHistory"(session) {
+    const { currentIndex, entries } = await session.send("Page.getNavigationHistory");
+    return {
+      answer: { currentIndex, entries: entries.map((/** @type {any} */ { id, url }) => ({ id, url: shown(url) })) },
+    };
+  },
+  "Page.reload": (_, { ignoreCache }) => ({ params: { ignoreCache }, effect: "navigation" }),
+  "Page.stopLoading": always,
+
+  "Page.captureScreenshot": picture,
+  "Page.getLayoutMetrics": always,
+  "Page.startScreencast": always,
+  "Page.stopScreencast": always,
+  "Page.screencastFrameAck": always,
+  "Emulation.setDeviceMetricsOverride": always,
+  "Emulation.setLocaleOverride": always,
+  "Emulation.setTimezoneOverride": always,
+  "Emulation.setUserAgentOverride": always,
+
+  "Fetch.enable": intercepts(true),
+  "Fetch.disable": intercepts(false),
+  "Fetch.continueRequest": answersRequest,
+  "Fetch.fulfillRequest": answersRequest,
+  "Fetch.failRequest": answersRequest,
+  "Network.getCookies": cookie,
+  "Network.setCookie": cookie,
+  "Network.deleteCookies": cookie,
+};
+
+/** @param {string} method */
+export function closedCommand(method) {
+  const message = `${method} is closed in the user's browser, as it could reach other sites or tabs`;
+  return new Refusal(message, "reverie start --url <URL> (for a browser of reverie's own)", { host: "", tier: "deny" });
+}
+
+/**
+ * Judges a command and sends it. Returns once it is on its way, with its reply to come.
+ * @param {Session} session
+ * @param {string} method
+ * @param {any} given
+ */
+async function admit(session, method, given) {
+  const { tab } = session;
+  const rule = Object.hasOwn(RULES, method) ? RULES[method] : WHOLE_PAGE.test(method) && wholePage;
+  if (!rule || NEVER.test(method)) throw closedCommand(method);
+  const { params = given, answer, effect } = await rule(session, given);
+  if (answer) return { reply: answer };
+  const isInput = method.startsWith("Input.");
+  if (effect) {
+    tab.actedAt = Date.now();
+    if (isInput || effect === "script") tab.gesturedAt = Date.now();
+    tab.isScripted ||= effect === "script";
+    await fence();
+  }
+  // A link that is dropped on a page is opened as if the person had typed it.
+  const navigates = effect === "navigation" || (method === "Input.dispatchDragEvent" && params.type === "drop");
+  if (navigates) [tab.navigations, tab.stopped] = [tab.navigations + 1, null];
+  if (isInput) tab.inputs += 1;
+  const reply = session.send(method, params).finally(() => {
+    if (isInput) [tab.inputs, tab.inputEndedAt] = [tab.inputs - 1, Date.now()];
+    // Only `Page.navigate` is answered after its request has been made.
+    if (method === "Page.navigate") tab.navigations -= 1;
+    else if (navigates) setTimeout(() => (tab.navigations -= 1), 1000);
+  });
+  if (isInput) tab.lastInput = reply.catch(() => {});
+  if (method !== "Page.navigate") return { reply };
+  return { reply: reply.then((result) => (tab.stopped ? Promise.reject(tab.stopped) : result)) };
+}
+
+/**
+ * @param {Session} session
+ * @param {string} method
+ * @param {any} params
+ */
+export async function command(session, method, params) {
+  const { tab } = session;
+  const inTurn = () => admit(session, method, params);
+  const admitted = URGENT.test(method) ? inTurn() : (tab.queue = tab.queue.then(inTurn, inTurn));
+  return (await admitted).reply;
+}

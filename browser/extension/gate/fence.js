@@ -1,0 +1,49 @@
+// @ts-check
+// Keeping the browser's request rules in step with the tabs that the agent is driving. They touch no other tab.
+
+import { hostOf } from "../policy/match.js";
+import { policy } from "../policy/store.js";
+import { DRIVEN_MS, GESTURE_MS, tabs } from "../relay/tab.js";
+import { popupsUnderWay, settledTabs } from "./popups.js";
+import { rulesFor } from "./rules.js";
+
+/** What the rules were last made from. */
+let applied = "";
+/** @type {Promise<unknown>} */
+let applying = Promise.resolve();
+let lapse = 0;
+
+/** A popup's first request leaves before anyone has heard of its tab, so these rules name every tab but that. */
+function popupCondition(/** @type {import("../relay/tab.js").Tab[]} */ driven) {
+  const excludedTabIds = [-1, ...settledTabs];
+  if (popupsUnderWay.size || driven.some((tab) => tab.hasGesture)) return { excludedTabIds };
+  // With no gesture, only a site that the person lets open popups can open one.
+  const hosts = driven.flatMap((tab) => [...tab.frames.keys()].flatMap((id) => hostOf(tab.addressOf(id)) ?? []));
+  return hosts.length ? { excludedTabIds, initiatorDomains: [...new Set(hosts)] } : null;
+}
+
+/** Returns when the rules hold. It fails if the browser will not take them, and then nothing may be done. */
+export function fence() {
+  const driven = [...tabs.values()].filter((tab) => tab.isDriven);
+  const fenced = {
+    driven: driven.map((tab) => tab.id),
+    writing: driven.filter((tab) => tab.tier === "full").map((tab) => tab.id),
+    popups: popupCondition(driven),
+  };
+  const ends = driven.flatMap((tab) => [tab.actedAt + DRIVEN_MS, tab.gesturedAt + GESTURE_MS]);
+  const waits = ends.map((end) => end - Date.now()).filter((wait) => wait >= 0);
+  clearTimeout(lapse);
+  if (waits.length) lapse = setTimeout(fence, Math.min(...waits) + 1);
+
+  const wanted = JSON.stringify([policy, fenced]);
+  if (wanted !== applied) {
+    const addRules = rulesFor(policy, fenced);
+    const apply = async () => {
+      const removeRuleIds = (await chrome.declarativeNetRequest.getSessionRules()).map((rule) => rule.id);
+      await chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds, addRules });
+    };
+    applied = wanted;
+    applying = applying.then(apply, apply);
+  }
+  return applying;
+}

@@ -1,0 +1,77 @@
+// @ts-check
+// New tabs. One that the agent caused is its own, inside the fence. Any other is the person's, outside it.
+
+import { tierOf } from "../policy/match.js";
+import { policy } from "../policy/store.js";
+import { attach, opened } from "../relay/attach.js";
+import { tabs } from "../relay/tab.js";
+import { fence } from "./fence.js";
+import { reportStopped } from "./navigation.js";
+
+/** The tabs that the rules for popups leave alone. @type {Set<number>} */
+export const settledTabs = new Set();
+/** The agent's popups that have no page yet, each with its opener. @type {Map<number, import("../relay/tab.js").Tab>} */
+export const popupsUnderWay = new Map();
+/** The person's new tabs whose first page the rules may still stop. @type {Set<number>} */
+const newTabs = new Set();
+
+/** @param {number} tabId */
+function settle(tabId) {
+  popupsUnderWay.delete(tabId);
+  settledTabs.add(tabId);
+  return fence();
+}
+
+/** From here on the debugger sees its navigations. @param {number} tabId */
+export function popupArrived(tabId) {
+  if (!settledTabs.has(tabId)) settle(tabId);
+}
+
+export async function followNewTabs() {
+  chrome.tabs.onCreated.addListener(({ id }) => newTabs.add(id));
+  chrome.tabs.onRemoved.addListener((tabId) => {
+    for (const known of [settledTabs, popupsUnderWay, newTabs, opened]) known.delete(tabId);
+  });
+
+  chrome.webNavigation.onCreatedNavigationTarget.addListener(async ({ sourceTabId, tabId, url }) => {
+    const opener = tabs.get(sourceTabId) ?? popupsUnderWay.get(sourceTabId);
+    if (!opener?.isDriven) return void settle(tabId);
+    popupsUnderWay.set(tabId, opener);
+    opened.add(tabId);
+    if (tierOf(policy, url) === "deny") return close(tabId, url);
+    const popup = await attach(tabId, opener.owner, { openerId: opener.target }).catch(() => null);
+    if (!popup) return;
+    [popup.actedAt, popup.isScripted] = [Date.now(), opener.isScripted];
+    await fence();
+    await popup.session.framesKnown;
+    if (popup.frames.get(popup.target)?.failed === false && popup.addressOf(popup.target).startsWith("http")) {
+      popupArrived(tabId);
+    }
+  });
+
+  chrome.webNavigation.onCommitted.addListener(({ tabId, frameId }) => {
+    if (frameId === 0 && !popupsUnderWay.has(tabId) && newTabs.delete(tabId)) settle(tabId);
+  });
+
+  chrome.webNavigation.onErrorOccurred.addListener(async ({ tabId, frameId, url, error }) => {
+    if (frameId !== 0) return;
+    const wasStopped = error === "net::ERR_BLOCKED_BY_CLIENT" && tierOf(policy, url) !== "full";
+    if (popupsUnderWay.has(tabId)) return wasStopped ? close(tabId, url) : popupArrived(tabId);
+    if (opened.has(tabId) || !newTabs.delete(tabId)) return;
+    await settle(tabId);
+    // The person opened it just as the agent was acting, and it was taken for a popup.
+    if (wasStopped) chrome.tabs.update(tabId, { url });
+  });
+
+  for (const { id } of await chrome.tabs.query({})) settledTabs.add(id);
+}
+
+/**
+ * @param {number} tabId
+ * @param {string} url
+ */
+function close(tabId, url) {
+  const opener = popupsUnderWay.get(tabId);
+  if (opener && popupsUnderWay.delete(tabId)) reportStopped(opener, url);
+  chrome.tabs.remove(tabId).catch(() => {});
+}

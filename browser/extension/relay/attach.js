@@ -1,0 +1,105 @@
+// @ts-check
+// Attaching the debugger to a tab, and letting go of it.
+
+import { fence } from "../gate/fence.js";
+import { pauseDocuments } from "../gate/navigation.js";
+import { watchForPerson } from "../gate/person.js";
+import { Refusal, deniedTab } from "../gate/refusal.js";
+import { tierOf } from "../policy/match.js";
+import { policy } from "../policy/store.js";
+import { hear, noteFrame } from "./events.js";
+import { emit } from "./link.js";
+import { Tab, sessions, tabs } from "./tab.js";
+
+/** The tabs that the agent opened, by Chrome's id. @type {Set<number>} */
+export const opened = new Set();
+
+/**
+ * Tells `owner` of the tab, as a browser would.
+ * @param {number} tabId
+ * @param {string | null} owner
+ * @param {{openerId?: string, number?: number}} [facts]
+ */
+export function attach(tabId, owner, facts) {
+  return navigator.locks.request(`tab ${tabId}`, async () => {
+    const earlier = tabs.get(tabId);
+    if (earlier?.owner === owner) return earlier;
+    const [{ url }, targets] = await Promise.all([chrome.tabs.get(tabId), chrome.debugger.getTargets()]);
+    const target = targets.find((each) => each.tabId === tabId);
+    if (!target || tierOf(policy, url) === "deny") throw deniedTab();
+    // Only a new attachment tells of the frames and scripts that are already there.
+    if (earlier) await detach(earlier);
+    await chrome.debugger.attach({ tabId }, "1.3").catch(({ message }) => {
+      const hint = "reverie open <URL> (a frame of another extension, such as a password manager, can be the cause)";
+      throw new Refusal(`the browser does not let an extension into that tab: ${message}`, hint);
+    });
+    const tab = new Tab(tabId, target.id, url, owner);
+    if (earlier) [tab.actedAt, tab.isScripted] = [earlier.actedAt, earlier.isScripted];
+    const targetInfo = { ...facts, targetId: target.id, type: "page", url, browserContextId: owner };
+    if (owner) emit("Target.attachedToTarget", { sessionId: tab.session.id, targetInfo });
+    setUp(tab.session);
+    return tab;
+  });
+}
+
+/**
+ * The gate turns on what it needs itself, and so depends on nothing that the driver does.
+ * @param {import("./tab.js").Session} session
+ */
+export function setUp(session) {
+  const { tab } = session;
+  /** @param {any} tree */
+  const note = ({ frame, childFrames }) => {
+    noteFrame(tab, frame);
+    childFrames?.forEach(note);
+  };
+  pauseDocuments(session);
+  session.tell("Page.enable");
+  const announced = tab.frames.get(tab.target)?.url;
+  session.framesKnown = session.tell("Page.getFrameTree").then((found) => {
+    if (found) note(found.frameTree);
+    const [held, url] = [session.held ?? [], tab.frames.get(tab.target)?.url];
+    session.held = null;
+    if (tab.tier === "deny") return void detach(tab);
+    // A popup runs at once, so its first page may have come before we were listening.
+    if (session === tab.session && url !== announced) {
+      session.emit("Page.navigatedWithinDocument", { frameId: tab.target, url });
+    }
+    for (const [method, params] of held) hear(session, method, params);
+  });
+  session.tell("Runtime.enable");
+  const filter = [{ type: "iframe" }];
+  session.tell("Target.setAutoAttach", { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter });
+  watchForPerson(session);
+}
+
+/**
+ * For a tab that the debugger has left.
+ * @param {Tab} tab
+ * @param {boolean} isClosed
+ */
+export function forget(tab, isClosed) {
+  if (tabs.get(tab.id) !== tab) return;
+  tabs.delete(tab.id);
+  for (const [id, session] of sessions) if (session.tab === tab) sessions.delete(id);
+  if (tab.owner) emit(isClosed ? "Target.detachedFromTarget" : "Reverie.released", { sessionId: tab.session.id });
+  tab.owner = null;
+  fence();
+}
+
+/** @param {Tab} tab */
+export async function detach(tab) {
+  if (tabs.get(tab.id) !== tab) return;
+  forget(tab, false);
+  await chrome.debugger.detach({ tabId: tab.id }).catch(() => {});
+}
+
+/**
+ * Gives a tab back to the person. One that holds a script of the agent's stays fenced until they touch it.
+ * @param {Tab} tab
+ */
+export async function release(tab) {
+  if (!tab.isScripted) return detach(tab);
+  // Attached anew, it loses whatever the driver had turned on.
+  await attach(tab.id, null).catch(() => detach(tab));
+}
