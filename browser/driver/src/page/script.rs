@@ -12,8 +12,10 @@ use crate::runtime::{CallArgument, CallFunctionOnParams, ReleaseObjectGroupParam
 use crate::trouble::{Attempt, Trouble};
 use crate::wire::{Reply, parse};
 
-/// One string crosses the protocol much faster than the tree of values that it spells.
-pub const CALL_FOR_JSON: &str = "async (name, ...args) => JSON.stringify((await globalThis[name](...args)) ?? null)";
+/// One string crosses the protocol much faster than the tree of values that it spells. And Chrome drops the
+/// nulls from a tree that an extension sends.
+pub const CALL_FOR_JSON: &str =
+    "async (name, args) => JSON.stringify((await globalThis[name](...JSON.parse(args))) ?? null)";
 /// Holds the remote objects that are needed for a moment only.
 pub const SCRATCH: &str = "scratch";
 
@@ -105,13 +107,8 @@ impl Page<'_> {
 
     /// Starts a call. `arguments` is a JSON array.
     pub(super) fn ask(&self, document: &Document, function: &str, arguments: Value) -> Reply {
-        let Value::Array(arguments) = arguments else { unreachable!("arguments are written as an array") };
-        self.invoke(
-            document,
-            CALL_FOR_JSON,
-            [function.into()].into_iter().chain(arguments).map(value_argument).collect(),
-            None,
-        )
+        let arguments = [function.into(), arguments.to_string().into()].map(value_argument);
+        self.invoke(document, CALL_FOR_JSON, arguments.into(), None)
     }
 
     pub(super) async fn result_of(&self, reply: Reply) -> Attempt<RemoteObject> {
