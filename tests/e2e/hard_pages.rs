@@ -1,20 +1,29 @@
 //! The pages of `tests/sites/hard-pages`. Each tells the site what really happened, and the tests believe only that.
 
-use crate::support::{Env, Ran};
+use crate::support::{Env, Person, Ran, eventually};
 
-struct Pages(Env);
+struct Pages {
+    person: Option<Person>,
+    env: Env,
+}
 
 impl std::ops::Deref for Pages {
     type Target = Env;
 
     fn deref(&self) -> &Env {
-        &self.0
+        &self.env
     }
 }
 
 impl Pages {
     fn new() -> Self {
-        Self(Env::with_page(""))
+        if !super::IN_PERSONS_BROWSER {
+            return Self { person: None, env: Env::with_page("") };
+        }
+        let env = Env::new();
+        let person = Some(Person::at(&env, "profile"));
+        env.ok(&format!("open {}", env.site.page("/", "")));
+        Self { person, env }
     }
 
     /// Opens the page and observes it, and then springs its trap.
@@ -188,7 +197,14 @@ fn goto_recovers_a_hung_or_crashed_tab() {
     pages.run("observe --timeout 1").exits(3).has("next: reverie goto");
     pages.ok("status");
     pages.click("inner", &["Pay"], "").exits(0);
-    pages.run("cdp Page.crash").exits(3).has("crashed");
+    match &pages.person {
+        // In a person's browser, `cdp` may not.
+        Some(person) => {
+            person.tab("inner.html").crash();
+            eventually("the crash", || pages.run("observe").text.contains("crashed"));
+        }
+        None => drop(pages.run("cdp Page.crash").exits(3).has("crashed")),
+    }
     pages.click("inner", &["Pay"], "").exits(0);
     pages.site.saw(&["target", "target"]);
 }

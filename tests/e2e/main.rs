@@ -27,3 +27,6 @@ mod settling;
 mod specs;
 mod staging;
 mod tabs;
+
+/// The hard pages run here in a browser that reverie launched, and again under `extension`.
+const IN_PERSONS_BROWSER: bool = false;

@@ -2,6 +2,7 @@
 
 mod django;
 mod env;
+mod person;
 mod playwright;
 mod site;
 
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 
 pub use django::Django;
 pub use env::{Env, Ran};
+pub use person::Person;
 pub use playwright::playwright;
 pub use site::Site;
 

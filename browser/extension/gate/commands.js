@@ -18,11 +18,12 @@ import { addScript, callFunction, evaluate, requireContext } from "./scripts.js"
  * @property {"action" | "input" | "script" | "navigation"} [effect] What it sets off, which must be fenced first.
  */
 /** @typedef {(session: Session, params: any) => Verdict | Promise<Verdict>} Rule */
+/** @typedef {(session: Session, params: any) => Promise<Verdict>} SlowRule */
 
 /** They reach every frame of the page at once, so all of it must be the agent's to change. */
 const WHOLE_PAGE = new RegExp(
   String.raw`^(Accessibility|Animation|CSS|DOM|DOMSnapshot|Emulation|Input|IO|Overlay|Performance|Profiler)\.` +
-    String.raw`|^Page\.(bringToFront|captureSnapshot|crash|getFrameTree|printToPDF)$` +
+    String.raw`|^Page\.(bringToFront|captureSnapshot|getFrameTree|printToPDF)$` +
     String.raw`|^Network\.(emulateNetworkConditions|setCacheDisabled)$`,
 );
 /** With these, the agent's input could pass for the person's. */
@@ -58,7 +59,7 @@ function readsObject(session, params) {
   return {};
 }
 
-/** @type {Rule} */
+/** @type {SlowRule} */
 async function input(session, params) {
   const { tab } = session;
   await session.framesKnown;
@@ -74,7 +75,7 @@ async function input(session, params) {
 /** @type {Rule} */
 const keys = (session, params) => input(session, { ...params, x: undefined });
 
-/** @type {Rule} */
+/** @type {SlowRule} */
 async function picture({ tab, framesKnown }) {
   await framesKnown;
   if (!tab.deniedFrame) return {};
@@ -82,7 +83,7 @@ async function picture({ tab, framesKnown }) {
   throw new Refusal(`${message}, which a frame of this page shows`, "reverie nav reload (it loads without)", denial);
 }
 
-/** @type {Rule} */
+/** @type {SlowRule} */
 async function wholePage(session) {
   const { tab } = session;
   await session.framesKnown;

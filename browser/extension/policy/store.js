@@ -11,7 +11,7 @@ const CLOSED = { default: "deny", rules: [] };
 export let policy = CLOSED;
 export let isUnreadable = false;
 
-/** @type {(before: Policy) => unknown} */
+/** @type {(before: Policy) => Promise<void> | void} */
 let announce = () => {};
 
 async function load() {
@@ -21,7 +21,10 @@ async function load() {
   await announce(before);
 }
 
-/** The worker and the popup both write, so they take turns. @param {() => Promise<void>} work */
+/**
+ * The worker and the popup both write, so they take turns.
+ * @param {() => Promise<void>} work
+ */
 const inTurn = (work) => navigator.locks.request("policy", work);
 
 /**

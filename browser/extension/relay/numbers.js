@@ -10,8 +10,8 @@ const FIRST = 10_001;
  * Each open tab, with its number.
  * @returns {Promise<(chrome.Tab & {number: number})[]>}
  */
-export function numberedTabs() {
-  return navigator.locks.request("numbers", async () => {
+export async function numberedTabs() {
+  return await navigator.locks.request("numbers", async () => {
     const open = await chrome.tabs.query({});
     const { numbers: known } = await chrome.storage.session.get({ numbers: {} });
     let { nextNumber } = await chrome.storage.local.get({ nextNumber: FIRST });
