@@ -6,6 +6,7 @@
 import { command } from "./gate/commands.js";
 import { fence } from "./gate/fence.js";
 import { followNewTabs } from "./gate/popups.js";
+import { Refusal, report } from "./gate/refusal.js";
 import { driver, loadDriver } from "./gate/scripts.js";
 import { followPolicy, policy } from "./policy/store.js";
 import { forget, release } from "./relay/attach.js";
@@ -44,10 +45,15 @@ async function start() {
     hello: { profile, build: driver.build, name: brands.find((brand) => !/Chromium|Brand/.test(brand)) ?? "Chromium" },
     async answer(method, params, sessionId) {
       hasClient = true;
-      if (!sessionId) return askBrowser(method, params);
-      const session = sessions.get(sessionId);
-      if (!session?.tab.owner) throw new Error("Session with given id not found.");
-      return command(session, method, params);
+      const session = sessionId ? sessions.get(sessionId) : undefined;
+      const owner = sessionId ? session?.tab.owner : (params.owner ?? params.browserContextId);
+      if (sessionId && !owner) throw new Error("Session with given id not found.");
+      try {
+        return await (session ? command(session, method, params) : askBrowser(method, params));
+      } catch (error) {
+        if (error instanceof Refusal && error !== session?.tab.stopped) report(owner, "action", error, sessionId);
+        throw error;
+      }
     },
     clientLeft() {
       hasClient = false;

@@ -1,13 +1,13 @@
 // @ts-check
 // Which protocol commands reach a tab. One that is not listed here does not.
 
-import { tierOf } from "../policy/match.js";
+import { hostOf, sharesCookie, tierOf } from "../policy/match.js";
 import { policy } from "../policy/store.js";
 import { isDenied, shown } from "../relay/events.js";
 import { fence } from "./fence.js";
 import { checkWhereInputGoes } from "./frames.js";
 import { pauseDocuments } from "./navigation.js";
-import { Refusal, deniedAt } from "./refusal.js";
+import { Refusal, denied, deniedAt } from "./refusal.js";
 import { addScript, callFunction, evaluate, requireContext } from "./scripts.js";
 
 /** @typedef {import("../relay/tab.js").Session} Session */
@@ -24,10 +24,10 @@ import { addScript, callFunction, evaluate, requireContext } from "./scripts.js"
 const WHOLE_PAGE = new RegExp(
   String.raw`^(Accessibility|Animation|CSS|DOM|DOMSnapshot|Emulation|Input|IO|Overlay|Performance|Profiler)\.` +
     String.raw`|^Page\.(bringToFront|captureSnapshot|getFrameTree|printToPDF)$` +
-    String.raw`|^Network\.(emulateNetworkConditions|setCacheDisabled)$`,
+    String.raw`|^Network\.(emulateNetworkConditions|setCacheDisabled|setUserAgentOverride)$`,
 );
-/** With these, the agent's input could pass for the person's. */
-const NEVER = /^Emulation\.(setVirtualTimePolicy|setEmitTouchEventsForMouse)$/;
+/** With these, the agent's input could pass for the person's, or the person's go unseen. */
+const NEVER = /^Emulation\.(setVirtualTimePolicy|setEmitTouchEventsForMouse|setScriptExecutionDisabled)$/;
 /** They end a wait, so they must not queue behind it. */
 const URGENT = /^(Fetch\.|Page\.(handleJavaScriptDialog|navigate|stopLoading)$|Runtime\.terminateExecution$)/;
 
@@ -63,11 +63,14 @@ function readsObject(session, params) {
 async function input(session, params) {
   const { tab } = session;
   await session.framesKnown;
-  // The key that led to a read-only page comes up there.
-  if (params.type === "keyUp" && tab.tier !== "full") return { answer: {} };
   if (session !== tab.session) throw new Refusal("input goes to a tab, not to a frame", "reverie click <REF>");
-  if (tab.guardedFrames.length) await checkWhereInputGoes(tab, params);
-  requireFull(session);
+  try {
+    if (tab.tier !== "full" || tab.guardedFrames.length) await checkWhereInputGoes(tab, params);
+  } catch (refusal) {
+    // The key that led to a read-only page or frame comes up there.
+    if (params.type === "keyUp") return { answer: {} };
+    throw refusal;
+  }
   // With its native code, a key that the page ignores would go on to the browser's own shortcuts.
   return { params: { ...params, nativeVirtualKeyCode: undefined }, effect: "input" };
 }
@@ -106,16 +109,33 @@ const intercepts = (wantsRequests) => (session) => {
   return { answer: {} };
 };
 
-/** @type {Rule} */
-function cookie(session, params) {
-  const url = session.tab.addressOf(session.tab.target);
-  requireFull(session);
-  const named = [params.url, params.domain && `http://${String(params.domain).replace(/^\./, "")}`];
-  for (const each of [...named, ...(params.urls ?? [])].filter(Boolean)) {
-    if (tierOf(policy, each) !== "full") throw deniedAt(each, tierOf(policy, each));
+/** @param {any} params */
+function requireCookies({ url, urls = [], domain }) {
+  const domains = [url, ...urls].filter((each) => each !== undefined).map((each) => hostOf(each) ?? "");
+  for (const each of domain === undefined ? domains : [...domains, String(domain)]) {
+    if (!sharesCookie(policy, each)) throw denied(`the site policy keeps the cookies of ${each} out of reach`, each);
   }
-  // With no address, the browser would give the cookies of every frame.
-  return { params: { ...params, urls: params.urls ?? [url] } };
+}
+
+/** @type {Rule} */
+function changesCookie(session, params) {
+  requireFull(session);
+  requireCookies(params);
+  return {};
+}
+
+/** @type {SlowRule} */
+async function readsCookies(session, { urls }) {
+  requireCookies({ urls });
+  const { cookies } = await session.send("Network.getCookies", { urls });
+  return { answer: { cookies: cookies.filter((/** @type {any} */ cookie) => sharesCookie(policy, cookie.domain)) } };
+}
+
+/** @type {Rule} */
+function answersDialog({ tab }, { accept }) {
+  const tier = tierOf(policy, tab.dialogAddress);
+  if (accept && tier !== "full") throw deniedAt(tab.dialogAddress, tier);
+  return { effect: "action" };
 }
 
 /** @type {Record<string, Rule>} */
@@ -123,7 +143,7 @@ const RULES = {
   "Page.enable": alreadyOn,
   "Runtime.enable": alreadyOn,
   "Target.setAutoAttach": alreadyOn,
-  "Network.enable": always,
+  "Network.enable": alreadyOn,
   "Emulation.setFocusEmulationEnabled": always,
   "Page.addScriptToEvaluateOnNewDocument": addScript,
   "Runtime.runIfWaitingForDebugger": always,
@@ -132,6 +152,8 @@ const RULES = {
   "Runtime.evaluate": evaluate,
   "Runtime.callFunctionOn": callFunction,
   "Runtime.getProperties": readsObject,
+  "Runtime.releaseObject": readsObject,
+  "Runtime.awaitPromise": (session, params) => readsObject(session, { objectId: params.promiseObjectId }),
   "Runtime.terminateExecution": acts,
   "DOMDebugger.getEventListeners": readsObject,
   "DOM.describeNode": (session, params) =>
@@ -155,7 +177,7 @@ const RULES = {
   "Input.insertText": keys,
   "Input.setInterceptDrags": acts,
   "Page.setInterceptFileChooserDialog": acts,
-  "Page.handleJavaScriptDialog": (session, params) => (params.accept ? acts(session, params) : {}),
+  "Page.handleJavaScriptDialog": answersDialog,
 
   "Page.navigate"(_, { url }) {
     requireOpen(String(url));
@@ -163,7 +185,9 @@ const RULES = {
   },
   async "Page.navigateToHistoryEntry"(session, { entryId }) {
     const { entries } = await session.send("Page.getNavigationHistory");
-    requireOpen(entries.find((/** @type {any} */ entry) => entry.id === entryId)?.url ?? "unknown:");
+    const entry = entries.find((/** @type {any} */ each) => each.id === entryId);
+    if (!entry || isDenied(entry.url))
+      throw denied("the site policy denies the site at that place in the tab's history");
     return { effect: "navigation" };
   },
   async "Page.getNavigationHistory"(session) {
@@ -190,15 +214,15 @@ const RULES = {
   "Fetch.continueRequest": answersRequest,
   "Fetch.fulfillRequest": answersRequest,
   "Fetch.failRequest": answersRequest,
-  "Network.getCookies": cookie,
-  "Network.setCookie": cookie,
-  "Network.deleteCookies": cookie,
+  "Network.getCookies": readsCookies,
+  "Network.setCookie": changesCookie,
+  "Network.deleteCookies": changesCookie,
 };
 
 /** @param {string} method */
 export function closedCommand(method) {
-  const message = `${method} is closed in the user's browser, as it could reach other sites or tabs`;
-  return new Refusal(message, "reverie start --url <URL> (for a browser of reverie's own)", { host: "", tier: "deny" });
+  const message = `the site policy rules out ${method}, which could reach past this page`;
+  return new Refusal(message, "reverie start --url <URL> (for a browser of reverie's own)", {});
 }
 
 /**

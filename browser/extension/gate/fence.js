@@ -3,7 +3,7 @@
 
 import { hostOf } from "../policy/match.js";
 import { policy } from "../policy/store.js";
-import { DRIVEN_MS, GESTURE_MS, tabs } from "../relay/tab.js";
+import { DRIVEN_MS, GESTURE_MS, sessions, tabs } from "../relay/tab.js";
 import { popupsUnderWay, settledTabs } from "./popups.js";
 import { rulesFor } from "./rules.js";
 
@@ -27,9 +27,15 @@ export function fence() {
   const driven = [...tabs.values()].filter((tab) => tab.isDriven);
   const fenced = {
     driven: driven.map((tab) => tab.id),
-    writing: driven.filter((tab) => tab.tier === "full").map((tab) => tab.id),
+    writing: driven.filter((tab) => tab.tier === "full" || tab.isScripted).map((tab) => tab.id),
     popups: popupCondition(driven),
   };
+  for (const session of sessions.values()) {
+    // A request that a service worker answers is neither paused nor known to be this tab's.
+    const bypass = session.tab.isDriven;
+    if (session.bypassesWorkers !== bypass) session.tell("Network.setBypassServiceWorker", { bypass });
+    session.bypassesWorkers = bypass;
+  }
   const ends = driven.flatMap((tab) => [tab.actedAt + DRIVEN_MS, tab.gesturedAt + GESTURE_MS]);
   const waits = ends.map((end) => end - Date.now()).filter((wait) => wait >= 0);
   clearTimeout(lapse);

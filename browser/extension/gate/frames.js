@@ -1,12 +1,14 @@
 // @ts-check
-// Keeping input out of a frame whose host is not the agent's to change, on a page that is.
+// Input goes wherever the pointer or the focus is. On a page of several tiers, that is looked up first.
 
+import { tierOf } from "../policy/match.js";
+import { policy } from "../policy/store.js";
 import { deniedAt } from "./refusal.js";
 
 /**
  * Runs in the page, on the element that holds a frame.
  * @this {Element}
- * @param {{x: number, y: number} | null} point Null for keys, which go where the focus is.
+ * @param {{x: number, y: number}} [point] None for keys, which go where the focus is.
  */
 function wouldGetInput(point) {
   const root = /** @type {Document | ShadowRoot} */ (this.getRootNode());
@@ -26,28 +28,44 @@ function outermost(tab, id) {
 
 /**
  * @param {import("../relay/tab.js").Tab} tab
+ * @param {string} frameId A frame of the top page.
  * @param {{x?: number, y?: number}} input
  */
-export async function checkWhereInputGoes(tab, { x, y }) {
-  const { session } = tab;
+async function goesTo({ session, frames, target }, frameId, { x, y }) {
+  const frame = frames.get(frameId);
+  const world = session.context((context) => context.frame === target && context.world === "watch");
+  if (!frame || !world) throw new Error("Cannot find context");
+  if (!frame.holder) {
+    const { backendNodeId } = await session.send("DOM.getFrameOwner", { frameId });
+    const { object } = await session.send("DOM.resolveNode", { backendNodeId, executionContextId: world.id });
+    frame.holder = object.objectId;
+  }
+  const { result } = await session.send("Runtime.callFunctionOn", {
+    objectId: frame.holder,
+    functionDeclaration: String(wouldGetInput),
+    arguments: x === undefined ? [] : [{ value: { x, y } }],
+  });
+  if (typeof result.value !== "boolean") throw new Error("Cannot find context");
+  return result.value;
+}
+
+/**
+ * A frame of the top page is judged together with all that are in it.
+ * @param {import("../relay/tab.js").Tab} tab
+ * @param {{x?: number, y?: number}} input
+ */
+export async function checkWhereInputGoes(tab, input) {
   // The input before this may move the focus.
   await tab.lastInput;
-  const check = async (/** @type {string} */ guarded) => {
-    const frameId = outermost(tab, guarded);
-    const frame = tab.frames.get(frameId);
-    const world = session.context((context) => context.frame === tab.target && context.world === "watch");
-    if (!frame || !world) throw new Error("Cannot find context");
-    if (!frame.holder) {
-      const { backendNodeId } = await session.send("DOM.getFrameOwner", { frameId });
-      const { object } = await session.send("DOM.resolveNode", { backendNodeId, executionContextId: world.id });
-      frame.holder = object.objectId;
-    }
-    const { result } = await session.send("Runtime.callFunctionOn", {
-      objectId: frame.holder,
-      functionDeclaration: String(wouldGetInput),
-      arguments: [{ value: x === undefined ? null : { x, y } }],
-    });
-    if (result.value !== false) throw deniedAt(tab.addressOf(guarded), tab.tierOf(guarded));
-  };
-  await Promise.all(tab.guardedFrames.map(check));
+  const guarded = new Map(tab.guardedFrames.map((id) => [outermost(tab, id), id]));
+  const isTopFull = tab.tierOf(tab.target) === "full";
+  const asked = [...tab.frames.keys()].filter((id) =>
+    isTopFull ? guarded.has(id) : tab.frames.get(id)?.parent === tab.target,
+  );
+  const hits = await Promise.all(asked.map((id) => goesTo(tab, id, input)));
+  const hit = asked.find((_, index) => hits[index]);
+  const addresses = [tab.addressOf(hit ? (guarded.get(hit) ?? hit) : tab.target), tab.destination];
+  for (const address of addresses) {
+    if (tierOf(policy, address) !== "full") throw deniedAt(address, tierOf(policy, address));
+  }
 }

@@ -5,7 +5,7 @@ import { tierOf } from "../policy/match.js";
 import { policy } from "../policy/store.js";
 import { detach } from "../relay/attach.js";
 import { fence } from "./fence.js";
-import { deniedAt } from "./refusal.js";
+import { deniedAt, report } from "./refusal.js";
 
 /** A page's word that it asked for a navigation comes by another road than the request, and may be this late. */
 const WORD_ARRIVES_WITHIN_MS = 100;
@@ -42,10 +42,11 @@ async function isAgents(tab, networkId) {
  * Tells the driver that something which the agent set off was stopped.
  * @param {Tab} tab
  * @param {string} url
+ * @param {"load" | "request"} kind
  */
-export function reportStopped(tab, url) {
+export function reportStopped(tab, url, kind) {
   const refusal = deniedAt(url, tierOf(policy, url));
-  tab.session.emit("Reverie.stopped", { ...refusal.denial });
+  report(tab.owner, kind, refusal, tab.session.id);
   return refusal;
 }
 
@@ -66,7 +67,8 @@ export async function requestPaused(session, paused) {
   } else if (isDocument) askedByPage.delete(frameId);
 
   if (isDocument && tab.isDriven && (tier === "deny" || (tier === "read" && request.method !== "GET"))) {
-    if (isTop) tab.stopped = reportStopped(tab, request.url);
+    const refusal = reportStopped(tab, request.url, isTop ? "load" : "request");
+    if (isTop) tab.stopped = refusal;
     // Aborted, it leaves the frame as it was, with no error page.
     return session.tell("Fetch.failRequest", { requestId, errorReason: "Aborted" });
   }

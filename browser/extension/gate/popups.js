@@ -8,6 +8,9 @@ import { tabs } from "../relay/tab.js";
 import { fence } from "./fence.js";
 import { reportStopped } from "./navigation.js";
 
+/** A popup that has no page after this long is a blank one. */
+const FIRST_PAGE_WITHIN_MS = 60_000;
+
 /** The tabs that the rules for popups leave alone. @type {Set<number>} */
 export const settledTabs = new Set();
 /** The agent's popups that have no page yet, each with its opener. @type {Map<number, import("../relay/tab.js").Tab>} */
@@ -38,6 +41,7 @@ export async function followNewTabs() {
     if (!opener?.isDriven) return void settle(tabId);
     popupsUnderWay.set(tabId, opener);
     opened.add(tabId);
+    setTimeout(() => popupsUnderWay.has(tabId) && settle(tabId), FIRST_PAGE_WITHIN_MS);
     if (tierOf(policy, url) === "deny") return close(tabId, url);
     const popup = await attach(tabId, opener.owner, { openerId: opener.target }).catch(() => null);
     if (!popup) return;
@@ -72,6 +76,6 @@ export async function followNewTabs() {
  */
 function close(tabId, url) {
   const opener = popupsUnderWay.get(tabId);
-  if (opener && popupsUnderWay.delete(tabId)) reportStopped(opener, url);
+  if (opener && popupsUnderWay.delete(tabId)) reportStopped(opener, url, "load");
   chrome.tabs.remove(tabId).catch(() => {});
 }

@@ -3,12 +3,13 @@
 
 import { hostOf } from "../policy/match.js";
 import { isUnreadable } from "../policy/store.js";
+import { emit } from "../relay/link.js";
 
 export class Refusal extends Error {
   /**
    * @param {string} message
    * @param {string} hint
-   * @param {{host: string, tier: string}} [denial] If it is the site policy that refuses.
+   * @param {{host?: string}} [denial] If it is the site policy that refuses.
    */
   constructor(message, hint, denial) {
     super(message);
@@ -17,17 +18,13 @@ export class Refusal extends Error {
   }
 }
 
-/** What may be said of an address that is closed. @param {string} address */
-export const siteOf = (address) => hostOf(address) ?? `${address.split(":")[0]}:`;
-
 /**
  * @param {string} message
- * @param {string} host
- * @param {import("../policy/match.js").Tier} tier
+ * @param {string} [host]
  */
-export function denied(message, host, tier) {
-  const hint = "ask the user, who can change that in the popup of the Reverie extension";
-  return new Refusal(isUnreadable ? "the site policy is unreadable, so it refuses all" : message, hint, { host, tier });
+export function denied(message, host) {
+  const hint = "ask the person to grant it in the popup of reverie's extension";
+  return new Refusal(isUnreadable ? "the site policy is unreadable, so it refuses all" : message, hint, { host });
 }
 
 /**
@@ -35,12 +32,24 @@ export function denied(message, host, tier) {
  * @param {import("../policy/match.js").Tier} tier
  */
 export function deniedAt(address, tier) {
-  const host = siteOf(address);
-  if (hostOf(address)) {
-    return denied(`the site policy ${tier === "read" ? "allows only reading" : "denies"} ${host}`, host, tier);
-  }
-  return new Refusal(`${host} pages of the user's browser are closed`, "reverie open <URL>", { host, tier });
+  const host = hostOf(address) ?? `${address.split(":")[0]}:`;
+  if (!hostOf(address)) return new Refusal(`the site policy denies ${host} pages`, "reverie open <URL>", {});
+  return denied(
+    `the site policy ${tier === "read" ? `lets ${host} be read, but not changed` : `denies ${host}`}`,
+    host,
+  );
 }
 
 /** A tab that is closed to the agent gives away not even its host. */
-export const deniedTab = () => denied("the site policy denies the page in that tab", "", "deny");
+export const deniedTab = () => denied("the site policy denies the site in that tab");
+
+/**
+ * Tells a window of the driver what the policy stopped, for its audit.
+ * @param {string | null | undefined} owner
+ * @param {"action" | "load" | "request"} kind
+ * @param {Refusal} refusal
+ * @param {string} [sessionId]
+ */
+export function report(owner, kind, { message, hint, denial }, sessionId) {
+  if (owner && denial) emit("Reverie.denied", { owner, kind, message, hint, host: denial.host }, sessionId);
+}

@@ -1,7 +1,7 @@
 // @ts-check
 // The policy as declarativeNetRequest rules, for the requests that the debugger cannot pause in time or at all.
 
-import { baseOf, rank } from "../policy/match.js";
+import { baseOf, hostOf, rank, ruleFor } from "../policy/match.js";
 
 /** @typedef {import("../policy/match.js").Policy} Policy */
 /** @typedef {{tier: import("../policy/match.js").Tier, priority: number, isDefault?: boolean, where: object}} Scope */
@@ -14,6 +14,15 @@ const WITHOUT_LOGIN = {
   type: "modifyHeaders",
   requestHeaders: ["cookie", "authorization"].map((header) => ({ header, operation: "remove" })),
 };
+
+/**
+ * Whether a driven tab may still get this from a denied host. A site would be no use without its CDN, which nobody has named.
+ * @param {Policy} policy
+ * @param {string} url
+ * @param {string} type
+ */
+export const isSparedAsset = (policy, url, type) =>
+  ASSETS.includes(type.toLowerCase()) && !ruleFor(policy, hostOf(url) ?? "");
 
 /** @param {string} hosts A regular expression. */
 const at = (hosts) => ({ regexFilter: String.raw`^[a-z]+://([^/]*@)?(${hosts})\.*(:\d+)?/` });
@@ -59,7 +68,6 @@ export function rulesFor(policy, { driven, writing, popups }) {
     if (!driven.length) continue;
     const inTabs = { tabIds: driven, excludedResourceTypes: ["main_frame"] };
     if (tier === "deny" && isDefault) {
-      // A site that was granted would be no use without its CDN, which nobody has named.
       add(BLOCK, { tabIds: driven, excludedResourceTypes: ["main_frame", ...ASSETS] });
       add(WITHOUT_LOGIN, { tabIds: driven, resourceTypes: ASSETS });
     } else add(tier === "deny" ? BLOCK : ALLOW, inTabs);

@@ -10,10 +10,9 @@ import { Refusal, deniedAt } from "./refusal.js";
 const READERS = new Set([
   ...["read", "readOne", "readBack", "textOf", "optionsOf", "pulse", "drawn", "landing", "scrollPane"],
   ...["beginAction", "keepBaseline", "forgetBaseline", "takeSuspects", "noteFrame", "noteListeners", "noteRoots"],
+  ...["throughFrame", "sceneStamp", "reveal", "placeOf"],
   ...["showCaption", "showHighlight", "stepAside", "poseQuestion", "withdrawQuestion"],
 ]);
-/** Those that act at once, and leave nothing running. */
-const ACTORS = new Set(["prepare", "throughFrame", "chooseOptions", "setPicked", "fileInputAt"]);
 
 /** The driver's own scripts, which `reverie extension` puts beside this one. No other is taken on trust. */
 export const driver = { build: "", isolated: "", mainWorld: "", call: "" };
@@ -73,10 +72,12 @@ export function callFunction(session, params) {
   const { functionDeclaration: source, userGesture } = params;
   const isDrivers = contextOf(session, params).world === "driver" && !userGesture;
   const name = isDrivers && (source === driver.call ? params.arguments?.[0]?.value : source);
+  // The others act at once, and leave nothing running.
+  const isOwn = /^\w+$/.test(name) && driver.isolated.includes(`function ${name}(`);
   const context = requireContext(session, params, READERS.has(name) ? "read" : "full");
   return {
     params: pinned(params, context),
-    effect: READERS.has(name) ? undefined : ACTORS.has(name) ? "action" : "script",
+    effect: READERS.has(name) ? undefined : isOwn ? "action" : "script",
   };
 }
 

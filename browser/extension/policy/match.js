@@ -104,6 +104,17 @@ export function tierOf(policy, address) {
 }
 
 /**
+ * A cookie is as good as a login, so every host that it is sent to must be `full`.
+ * @param {Policy} policy
+ * @param {string} domain
+ */
+export function sharesCookie(policy, domain) {
+  const hosts = parsePattern(domain.replace(/^\./, "*."));
+  const within = policy.rules.filter((rule) => hosts && covers(hosts, rule.pattern));
+  return hosts !== null && tierUnder(policy, hosts) === "full" && within.every((rule) => rule.tier === "full");
+}
+
+/**
  * Holds every host that the pattern covers to `tier` at most. No host gains anything.
  * @param {Policy} policy
  * @param {Rule} rule

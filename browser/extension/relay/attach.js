@@ -7,7 +7,7 @@ import { watchForPerson } from "../gate/person.js";
 import { Refusal, deniedTab } from "../gate/refusal.js";
 import { tierOf } from "../policy/match.js";
 import { policy } from "../policy/store.js";
-import { hear, noteFrame } from "./events.js";
+import { hear, noteFrame, outline } from "./events.js";
 import { emit } from "./link.js";
 import { Tab, sessions, tabs } from "./tab.js";
 
@@ -51,6 +51,8 @@ export function setUp(session) {
   /** @param {any} tree */
   const note = ({ frame, childFrames }) => {
     noteFrame(tab, frame);
+    if (frame.id !== tab.target && tab.tierOf(frame.id) === "deny")
+      session.emit("Page.frameNavigated", outline(tab, frame));
     childFrames?.forEach(note);
   };
   pauseDocuments(session);
@@ -68,9 +70,12 @@ export function setUp(session) {
     for (const [method, params] of held) hear(session, method, params);
   });
   session.tell("Runtime.enable");
+  // Bodies are never asked for, so the browser need not keep them.
+  session.tell("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 2048 });
   const filter = [{ type: "iframe" }];
   session.tell("Target.setAutoAttach", { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter });
   watchForPerson(session);
+  fence();
 }
 
 /**

@@ -86,7 +86,7 @@ const METHODS = {
     throw new Refusal("an extension cannot give a tab cookies of its own", OWN_BROWSER);
   },
   async "Storage.getCookies"() {
-    throw new Refusal("the logins of the user's browser stay in it", OWN_BROWSER, { host: "", tier: "deny" });
+    throw new Refusal("the logins of the user's browser stay in it", OWN_BROWSER, {});
   },
 
   async "Reverie.attach"({ owner, tab: name, isCurrent }) {

@@ -2,9 +2,10 @@
 // What a tab reports: noted for the gate, and passed on as far as the policy lets it be known.
 
 import { fence } from "../gate/fence.js";
-import { notePageAsked, requestPaused } from "../gate/navigation.js";
+import { notePageAsked, reportStopped, requestPaused } from "../gate/navigation.js";
 import { WATCH_WORLD, inputSeen } from "../gate/person.js";
 import { popupArrived } from "../gate/popups.js";
+import { isSparedAsset } from "../gate/rules.js";
 import { hostOf, tierOf } from "../policy/match.js";
 import { policy } from "../policy/store.js";
 import { detach, setUp } from "./attach.js";
@@ -36,6 +37,16 @@ export const shown = (url) => (isDenied(url) ? "about:blank#denied" : url);
 export function noteFrame(tab, { id, parentId, url, urlFragment, unreachableUrl }) {
   const parent = parentId ?? tab.frames.get(id)?.parent;
   tab.frames.set(id, { url: unreachableUrl ?? url + (urlFragment ?? ""), parent, failed: Boolean(unreachableUrl) });
+}
+
+/**
+ * As much of a denied frame as the driver needs in order to keep out of it.
+ * @param {import("./tab.js").Tab} tab
+ * @param {any} frame
+ */
+export function outline(tab, { id, parentId, unreachableUrl }) {
+  const host = !unreachableUrl && hostOf(tab.addressOf(id));
+  return { frame: { id, parentId, url: host ? `http://${host}/` : "" } };
 }
 
 /**
@@ -72,7 +83,7 @@ const HANDLERS = {
     const { tab } = session;
     tab.forgetFramesIn(frame.id);
     noteFrame(tab, frame);
-    if (frame.id !== tab.target) return tab.tierOf(frame.id) !== "deny" && { frame };
+    if (frame.id !== tab.target) return tab.tierOf(frame.id) === "deny" ? outline(tab, frame) : { frame };
     [tab.destination, tab.isScripted] = ["", false];
     popupArrived(tab.id);
     if (tab.tier === "deny" || !tab.owner) return void detach(tab);
@@ -93,8 +104,10 @@ const HANDLERS = {
     return params;
   },
   "Page.windowOpen": () => ({}),
-  "Page.javascriptDialogOpening": (_, params) =>
-    hostOf(params.url) && isDenied(params.url) ? { type: params.type, message: "" } : params,
+  "Page.javascriptDialogOpening"({ tab }, params) {
+    tab.dialogAddress = hostOf(params.url) ? params.url : tab.addressOf(params.frameId ?? tab.target);
+    return isDenied(tab.dialogAddress) ? { type: params.type, message: "", url: "denied:" } : params;
+  },
   "Page.screencastFrame"(session, params) {
     if (!session.tab.deniedFrame) return params;
     session.tell("Page.screencastFrameAck", { sessionId: params.sessionId });
@@ -131,6 +144,8 @@ const HANDLERS = {
   // Headers are left out, as they hold cookies.
   "Network.requestWillBeSent"({ tab }, { requestId, loaderId, frameId, type, request, redirectResponse }) {
     const { method, url, postData } = request;
+    const isBlocked = type === "Document" ? frameId !== tab.target : !isSparedAsset(policy, url, type);
+    if (tab.isDriven && /^http/.test(url) && isDenied(url) && isBlocked) reportStopped(tab, url, "request");
     const isHidden = type === "Document" ? isDenied(url) : tab.tierOf(frameId) === "deny";
     if (isHidden || (redirectResponse && isDenied(url))) return;
     redirectResponse &&= { status: redirectResponse.status };

@@ -65,7 +65,7 @@ async function respond(service, { id, method, params, sessionId }) {
   const asker = client;
   const reply = await service.answer(String(method), params ?? {}, sessionId).then(
     (result) => ({ id, result: result ?? {} }),
-    ({ message, hint, denial }) => ({ id, error: { message: unwrap(message), hint, denial } }),
+    ({ message, hint }) => ({ id, error: { message: unwrap(message), hint } }),
   );
   if (asker === client) post(reply);
 }

@@ -27,6 +27,7 @@ export class Session {
   held = [];
   /** @type {Promise<unknown>} */
   framesKnown = Promise.resolve();
+  bypassesWorkers = false;
   /** The driver has asked to answer requests itself. */
   wantsRequests = false;
   /** The paused requests that it has been given. @type {Set<string>} */
@@ -94,6 +95,8 @@ export class Tab {
   /** The last navigation that began, and the request that was last found to be the agent's. */
   navigationType = "";
   agentsRequest = "";
+  /** The address of the frame that opened its last dialog. */
+  dialogAddress = "";
   /** Why the agent's last navigation was stopped. @type {Error | null} */
   stopped = null;
 
