@@ -13,6 +13,7 @@ declare namespace chrome {
     id: number;
     url: string;
     title: string;
+    status: string;
     groupId: number;
     windowId: number;
   }

@@ -125,16 +125,18 @@ impl Person {
         self.new_tab(url, false)
     }
 
-    /// The extension's popup, over the tab that they are looking at.
+    /// The popup's page, behind the tab that they are looking at. Unlike the toolbar's, it stays when the focus moves.
     pub fn popup(&self) -> Tab<'_> {
         let popup = self.new_tab(&format!("chrome-extension://{}/popup/popup.html", self.extension), true);
         popup.until("document.querySelector('#default button')");
         popup
     }
 
-    /// Adds rules in the popup. The pattern `*` is the default.
+    /// Adds rules in the toolbar's popup. The pattern `*` is the default.
     pub fn sets(&self, rules: &[(&str, &str)]) {
-        let popup = self.popup();
+        self.worker().eval("chrome.action.openPopup()");
+        let popup = self.tab("popup.html");
+        popup.until("document.querySelector('#default button')");
         for (pattern, tier) in rules {
             let subject = if *pattern == "*" { "Every other site" } else { pattern };
             let button = format!("[aria-label='{subject}'] [value={tier}]");

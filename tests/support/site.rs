@@ -92,6 +92,10 @@ async fn answer(State(site): State<Arc<Shared>>, request: Request) -> Response {
             site.hits.lock().push(query["v"].clone());
             StatusCode::OK.into_response()
         }
+        "/cookie" => {
+            site.hits.lock().push(headers[3].clone());
+            ([("cache-control", "no-store")], Html("")).into_response()
+        }
         "/poll" => {
             tokio::time::sleep(Duration::from_secs(20)).await;
             StatusCode::OK.into_response()

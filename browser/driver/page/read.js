@@ -241,3 +241,6 @@ function describeFrame(scene, frame) {
     },
   };
 }
+
+// A page that comes back from the back-forward cache is all news, though this script has seen it before.
+addEventListener("pageshow", (event) => event.persisted && forgetBaseline());

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use reverie_core::page::FIRST_PERSONAL_TAB;
-use reverie_core::policy::{Policy, Tier};
+use reverie_core::policy::{Denial, Policy, Rule, Tier};
 use reverie_core::{Error, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ use crate::browser::state::{State, WindowState};
 use crate::cdp::target;
 use crate::trouble::{Attempt, Trouble};
 use crate::wire::ROOT;
-use crate::{Browser, Window, WindowOptions};
+use crate::{BlockedKind, Browser, Window, WindowOptions};
 
 const EXTENSION_PATIENCE: Duration = Duration::from_secs(20);
 
@@ -59,11 +59,6 @@ async fn ask<T: DeserializeOwned>(shared: &Shared, what: &str, params: Value) ->
     tokio::time::timeout(EXTENSION_PATIENCE, reply).await.map_err(silent)??.parse()
 }
 
-#[derive(Deserialize)]
-struct Stored {
-    policy: Value,
-}
-
 impl Browser {
     /// Asks the extension for what only it can do.
     pub async fn ask_extension<T: DeserializeOwned>(&self, what: &str, params: Value) -> Result<T> {
@@ -79,15 +74,24 @@ impl Browser {
     }
 
     pub async fn personal_policy(&self) -> Result<Policy> {
-        self.ask_extension("policy", json!({})).await.map(|stored: Stored| Policy::personal(&stored.policy))
+        self.ask_extension("policy", json!({})).await.map(|stored: Value| Policy::personal(&stored))
+    }
+
+    /// The extension keeps the rule, until the person changes it.
+    pub async fn tighten_personal_policy(&self, rule: &Rule) -> Result<Policy> {
+        self.ask_extension("tighten", json!(rule)).await.map(|stored: Value| Policy::personal(&stored))
     }
 }
 
 impl Window {
     pub(crate) async fn open_as_guest(shared: Arc<Shared>, options: WindowOptions, guest: Guest) -> Attempt<Self> {
-        let policy = Policy::personal(&ask::<Stored>(&shared, "policy", json!({})).await?.policy);
+        let policy = Policy::personal(&ask(&shared, "policy", json!({})).await?);
         let contexts = vec![Some(guest.name)];
-        Ok(Self::add(shared, WindowState { options, contexts, policy, ..WindowState::default() }))
+        // Only the extension can tell the agent's requests from the person's.
+        Ok(Self::add(
+            shared,
+            WindowState { options, contexts, policy, leaves_tabs_alone: true, ..WindowState::default() },
+        ))
     }
 
     pub(crate) fn guest(&self) -> Option<Guest> {
@@ -182,5 +186,25 @@ pub(crate) fn note_released(state: &mut State, session: &str) -> Option<()> {
 
 /// The extension enforces the policy. This copy lets a command be refused before it begins.
 pub(crate) fn mirror_policy(state: &mut State, stored: &Value) {
-    state.windows.values_mut().for_each(|window| window.policy = Policy::personal(stored));
+    for window in Vec::from_iter(state.windows.keys().copied()) {
+        state.set_policy(window, &Policy::personal(stored));
+    }
+}
+
+/// Something that the extension stopped.
+#[derive(Deserialize)]
+pub(crate) struct Denied {
+    owner: Option<String>,
+    kind: BlockedKind,
+    host: Option<String>,
+    message: String,
+    hint: String,
+}
+
+pub(crate) fn note_denied(state: &mut State, session: &str, denied: Denied) -> Option<()> {
+    let Denied { owner, kind, host, message, hint } = denied;
+    let tab = state.sessions.get(session).and_then(|target| state.tabs.get(target)).map(|tab| tab.number);
+    let (window, _) = state.owner_of(&owner)?;
+    state.windows.get_mut(&window)?.note_blocked(kind, tab, Denial { host, error: Error::refused(message, hint) });
+    Some(())
 }

@@ -5,6 +5,7 @@ import { tierOf } from "../policy/match.js";
 import { policy } from "../policy/store.js";
 import { detach } from "../relay/attach.js";
 import { fence } from "./fence.js";
+import { closePopup, popupsUnderWay } from "./popups.js";
 import { deniedAt, report } from "./refusal.js";
 
 /** A page's word that it asked for a navigation comes by another road than the request, and may be this late. */
@@ -32,6 +33,7 @@ async function isAgents(tab, networkId) {
   const isGoingBack = tab.navigationType.startsWith("history");
   if (tab.navigations > 0 || tab.agentsRequest === networkId) return true;
   if (!tab.isDriven) return false;
+  if (popupsUnderWay.has(tab.id)) return true;
   // The Back button and `history.back()` look alike.
   if (isGoingBack) return tab.isScripted || tab.hasGesture;
   if (!askedByPage.has(tab.target)) await new Promise((resolve) => setTimeout(resolve, WORD_ARRIVES_WITHIN_MS));
@@ -67,10 +69,11 @@ export async function requestPaused(session, paused) {
   } else if (isDocument) askedByPage.delete(frameId);
 
   if (isDocument && tab.isDriven && (tier === "deny" || (tier === "read" && request.method !== "GET"))) {
-    const refusal = reportStopped(tab, request.url, isTop ? "load" : "request");
-    if (isTop) tab.stopped = refusal;
+    if (!isTop) reportStopped(tab, request.url, "request");
+    else if (!popupsUnderWay.has(tab.id)) tab.stopped = reportStopped(tab, request.url, "load");
     // Aborted, it leaves the frame as it was, with no error page.
-    return session.tell("Fetch.failRequest", { requestId, errorReason: "Aborted" });
+    session.tell("Fetch.failRequest", { requestId, errorReason: "Aborted" });
+    return void (isTop && closePopup(tab.id, request.url));
   }
   if (isTop && tier === "deny") {
     // The person is leaving for a closed site. Detaching lets the request go on.

@@ -1,7 +1,7 @@
 // @ts-check
 // New tabs. One that the agent caused is its own, inside the fence. Any other is the person's, outside it.
 
-import { tierOf } from "../policy/match.js";
+import { hostOf, tierOf } from "../policy/match.js";
 import { policy } from "../policy/store.js";
 import { attach, opened } from "../relay/attach.js";
 import { tabs } from "../relay/tab.js";
@@ -42,15 +42,18 @@ export async function followNewTabs() {
     popupsUnderWay.set(tabId, opener);
     opened.add(tabId);
     setTimeout(() => popupsUnderWay.has(tabId) && settle(tabId), FIRST_PAGE_WITHIN_MS);
-    if (tierOf(policy, url) === "deny") return close(tabId, url);
+    if (tierOf(policy, url) === "deny") return closePopup(tabId, url);
     const popup = await attach(tabId, opener.owner, { openerId: opener.target }).catch(() => null);
     if (!popup) return;
     [popup.actedAt, popup.isScripted] = [Date.now(), opener.isScripted];
-    await fence();
-    await popup.session.framesKnown;
-    if (popup.frames.get(popup.target)?.failed === false && popup.addressOf(popup.target).startsWith("http")) {
-      popupArrived(tabId);
-    }
+    // Its first navigation began before we were listening, and may have ended too.
+    const frameId = popup.target;
+    if (hostOf(url)) popup.session.emit("Page.frameStartedNavigating", { frameId, url, navigationType: "" });
+    await Promise.all([fence(), popup.session.framesKnown]);
+    const now = await chrome.tabs.get(tabId).catch(() => null);
+    if (now?.status === "complete") popup.session.emit("Page.frameStoppedLoading", { frameId });
+    const frame = popup.frames.get(frameId);
+    if (frame?.failed === false && hostOf(frame.url)) popupArrived(tabId);
   });
 
   chrome.webNavigation.onCommitted.addListener(({ tabId, frameId }) => {
@@ -60,7 +63,7 @@ export async function followNewTabs() {
   chrome.webNavigation.onErrorOccurred.addListener(async ({ tabId, frameId, url, error }) => {
     if (frameId !== 0) return;
     const wasStopped = error === "net::ERR_BLOCKED_BY_CLIENT" && tierOf(policy, url) !== "full";
-    if (popupsUnderWay.has(tabId)) return wasStopped ? close(tabId, url) : popupArrived(tabId);
+    if (popupsUnderWay.has(tabId)) return void (wasStopped && closePopup(tabId, url));
     if (opened.has(tabId) || !newTabs.delete(tabId)) return;
     await settle(tabId);
     // The person opened it just as the agent was acting, and it was taken for a popup.
@@ -71,11 +74,14 @@ export async function followNewTabs() {
 }
 
 /**
+ * Closes a tab if it is a popup of the agent's that has had no other page than this.
  * @param {number} tabId
  * @param {string} url
  */
-function close(tabId, url) {
+export function closePopup(tabId, url) {
   const opener = popupsUnderWay.get(tabId);
-  if (opener && popupsUnderWay.delete(tabId)) reportStopped(opener, url, "load");
+  if (!opener) return;
+  popupsUnderWay.delete(tabId);
+  reportStopped(opener, url, "load");
   chrome.tabs.remove(tabId).catch(() => {});
 }

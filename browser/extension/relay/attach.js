@@ -43,21 +43,20 @@ export function attach(tabId, owner, facts) {
 }
 
 /**
- * The gate turns on what it needs itself, and so depends on nothing that the driver does.
+ * Has the browser tell of the frames and script contexts that are already there.
  * @param {import("./tab.js").Session} session
  */
-export function setUp(session) {
+export function learnFrames(session) {
   const { tab } = session;
   /** @param {any} tree */
   const note = ({ frame, childFrames }) => {
     noteFrame(tab, frame);
-    if (frame.id !== tab.target && tab.tierOf(frame.id) === "deny")
-      session.emit("Page.frameNavigated", outline(tab, frame));
+    const isDenied = frame.id !== tab.target && tab.tierOf(frame.id) === "deny";
+    if (isDenied) session.emit("Page.frameNavigated", outline(tab, frame));
     childFrames?.forEach(note);
   };
-  pauseDocuments(session);
-  session.tell("Page.enable");
   const announced = tab.frames.get(tab.target)?.url;
+  session.held = [];
   session.framesKnown = session.tell("Page.getFrameTree").then((found) => {
     if (found) note(found.frameTree);
     const [held, url] = [session.held ?? [], tab.frames.get(tab.target)?.url];
@@ -70,9 +69,20 @@ export function setUp(session) {
     for (const [method, params] of held) hear(session, method, params);
   });
   session.tell("Runtime.enable");
+}
+
+/**
+ * The gate turns on what it needs itself, and so depends on nothing that the driver does.
+ * @param {import("./tab.js").Session} session
+ */
+export function setUp(session) {
+  pauseDocuments(session);
+  session.tell("Page.enable");
+  learnFrames(session);
   // Bodies are never asked for, so the browser need not keep them.
   session.tell("Network.enable", { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 2048 });
-  const filter = [{ type: "iframe" }];
+  // A worker waits for the debugger even if it is not asked for, and then nothing would let it go.
+  const filter = [{ type: "iframe" }, { type: "worker" }];
   session.tell("Target.setAutoAttach", { autoAttach: true, waitForDebuggerOnStart: true, flatten: true, filter });
   watchForPerson(session);
   fence();

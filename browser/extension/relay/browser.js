@@ -103,13 +103,13 @@ const METHODS = {
   "Reverie.groups": async () => ({ groups: await listGroups() }),
   "Reverie.group": group,
   "Reverie.ungroup": ungroup,
-  "Reverie.policy": async () => ({ policy, isUnreadable }),
+  "Reverie.policy": async () => policy,
   async "Reverie.tighten"(rule) {
     const [read] = readPolicy({ default: null, rules: [rule] })?.rules ?? [];
     if (!read) throw new Refusal("that is not a rule", "reverie policy deny <HOST>");
     // Writing would hide from the person that their rules were lost.
     if (!isUnreadable) await changePolicy((stored) => tighten(stored, read));
-    return { policy, isUnreadable };
+    return policy;
   },
   "Reverie.reload": async () => chrome.runtime.reload(),
 };

@@ -4,11 +4,11 @@
 import { fence } from "../gate/fence.js";
 import { notePageAsked, reportStopped, requestPaused } from "../gate/navigation.js";
 import { WATCH_WORLD, inputSeen } from "../gate/person.js";
-import { popupArrived } from "../gate/popups.js";
+import { closePopup, popupArrived } from "../gate/popups.js";
 import { isSparedAsset } from "../gate/rules.js";
 import { hostOf, tierOf } from "../policy/match.js";
 import { policy } from "../policy/store.js";
-import { detach, setUp } from "./attach.js";
+import { detach, learnFrames, setUp } from "./attach.js";
 import { downloadBegan, downloadMoved } from "./downloads.js";
 import { Session, sessions } from "./tab.js";
 
@@ -54,7 +54,11 @@ export function outline(tab, { id, parentId, unreachableUrl }) {
  * @type {Record<string, (session: Session, params: any) => object | false | undefined | void>}
  */
 const HANDLERS = {
-  "Target.attachedToTarget"(session, { sessionId, targetInfo: { targetId } }) {
+  "Target.attachedToTarget"(session, { sessionId, targetInfo: { targetId, type } }) {
+    if (type !== "iframe") {
+      const worker = { tabId: session.tab.id, sessionId };
+      return void chrome.debugger.sendCommand(worker, "Runtime.runIfWaitingForDebugger").catch(() => {});
+    }
     const child = new Session(session.tab, sessionId);
     setUp(child);
     if (!session.tab.owner) child.tell("Runtime.runIfWaitingForDebugger");
@@ -85,14 +89,16 @@ const HANDLERS = {
     noteFrame(tab, frame);
     if (frame.id !== tab.target) return tab.tierOf(frame.id) === "deny" ? outline(tab, frame) : { frame };
     [tab.destination, tab.isScripted] = ["", false];
-    popupArrived(tab.id);
+    if (frame.unreachableUrl && isDenied(frame.unreachableUrl)) closePopup(tab.id, frame.unreachableUrl);
+    else if (!frame.unreachableUrl && frame.url !== "about:blank") popupArrived(tab.id);
     if (tab.tier === "deny" || !tab.owner) return void detach(tab);
     fence();
     if (type !== "BackForwardCacheRestore") return { frame };
     // A page that comes back from the cache is not parsed again, and tells of none of its frames.
     session.emit("Page.frameNavigated", { frame });
     session.emit("Page.frameStoppedLoading", { frameId: frame.id });
-    reread(session);
+    session.tell("Runtime.disable");
+    learnFrames(session);
   },
   "Page.navigatedWithinDocument"({ tab }, params) {
     const frame = tab.frames.get(params.frameId);
@@ -167,13 +173,6 @@ const HANDLERS = {
 function isReadable({ tab, contexts }, contextId) {
   const context = contexts.get(contextId);
   return context !== undefined && tab.tierOf(context.frame) !== "deny";
-}
-
-/** Has the browser tell again of a page's frames and script contexts. @param {Session} session */
-function reread(session) {
-  session.held = [];
-  session.tell("Runtime.disable");
-  setUp(session);
 }
 
 /**

@@ -18,8 +18,7 @@ pub struct BrowserTab {
     pub tab: TabInfo,
     /// The person is looking at it.
     active: bool,
-    pub tier: Tier,
-    blocked: bool,
+    tier: Tier,
     #[serde(skip_serializing_if = "Option::is_none")]
     group: Option<u32>,
     /// What the extension calls it. A session numbers the tabs that it opens from 1.
@@ -27,15 +26,11 @@ pub struct BrowserTab {
     number: u32,
 }
 
-texts!(BrowserTab { tab; browser, active, tier, blocked, group, number });
+texts!(BrowserTab { tab; browser, active, tier, group, number });
 
 impl fmt::Display for BrowserTab {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.tier {
-            Tier::Deny => write!(f, "  {} blocked", self.tab.id)?,
-            Tier::Read => write!(f, "{} read-only", self.tab)?,
-            Tier::Full => write!(f, "{}", self.tab)?,
-        }
+        write!(f, "{}{}", self.tab, if self.tier == Tier::Read { " read-only" } else { "" })?;
         self.group.iter().try_for_each(|group| write!(f, " g{group}"))?;
         f.write_str(if self.active { " active" } else { "" })
     }
@@ -49,8 +44,8 @@ impl Link {
         let describe = |tab: PersonalTab| {
             let (id, current) = session.as_ref().and_then(|it| it.window.knows(&tab)).unwrap_or((tab.id, false));
             let PersonalTab { id: number, active, tier, url, title, group, .. } = tab;
-            let (browser, tab) = (self.greeting.id.clone(), TabInfo { id, url, title, current, isolated: false });
-            BrowserTab { browser, tab, active, tier, blocked: tier == Tier::Deny, group, number }
+            let tab = TabInfo { id, url, title, current, isolated: false, blocked: tier == Tier::Deny };
+            BrowserTab { browser: self.greeting.id.clone(), tab, active, tier, group, number }
         };
         Ok(self.browser.personal_tabs().await?.into_iter().map(describe).collect())
     }

@@ -91,6 +91,8 @@ fn every_other_page_command_works_or_says_why_not() {
     env.ok("eval innerWidth").has("500");
     env.ok("cdp Page.getLayoutMetrics").has("cssContentSize");
 
+    env.ok("eval 'await new Promise(done => new Worker(URL.createObjectURL(new Blob([`postMessage(41 + 1)`]))).onmessage = event => done(event.data))'").has("42");
+
     // More than Chrome takes from a host in one message.
     env.write("big.txt", "é\"".repeat(600_000));
     env.ok("route /big --file big.txt");

@@ -16,7 +16,7 @@ impl Command for Args {
 
     async fn run(self, cx: &Context) -> Result<ActionReport> {
         let gate = self.page.gate(cx)?;
-        let number = gate.page().await?.number();
+        let number = gate.enter_tab().await?.number();
         if gate.tab.is_none() && number >= FIRST_PERSONAL_TAB {
             let message = format!("the current tab, {number}, is the user's, and is closed only by name");
             return Err(Error::refused(message, format!("reverie close --tab {number}")));
