@@ -45,7 +45,7 @@ declare const chrome: {
     getTargets(): Promise<{ id: string; tabId?: number; attached: boolean }[]>;
     sendCommand(debuggee: object, method: string, params?: object): Promise<any>;
     onEvent: chrome.Event<(from: { tabId: number; sessionId?: string }, method: string, params: any) => void>;
-    onDetach: chrome.Event<(from: { tabId: number }) => void>;
+    onDetach: chrome.Event<(from: { tabId: number }, reason: string) => void>;
   };
   declarativeNetRequest: {
     getSessionRules(): Promise<{ id: number }[]>;

@@ -4,7 +4,7 @@
 /// <reference path="chrome.d.ts" />
 
 import { command } from "./gate/commands.js";
-import { fence } from "./gate/fence.js";
+import { fence, unwatched } from "./gate/fence.js";
 import { followNewTabs } from "./gate/popups.js";
 import { Refusal, report } from "./gate/refusal.js";
 import { driver, loadDriver } from "./gate/scripts.js";
@@ -67,11 +67,22 @@ chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, params) => {
   if (session) hear(session, method, params);
 });
 
-chrome.debugger.onDetach.addListener(async ({ tabId }) => {
+chrome.debugger.onDetach.addListener(async ({ tabId }, reason) => {
   const tab = tabs.get(tabId);
-  // The reason that is given is the same for a closed tab and for one that has gone where no extension may.
-  if (tab) forget(tab, !(await chrome.tabs.get(tabId).catch(() => null)));
+  if (!tab) return;
+  // The reason is the same for a closed tab, and for one that has come to show what no extension may see.
+  const isOpen = await chrome.tabs.get(tabId).catch(() => null);
+  if (isOpen && tab.isScripted && reason !== "canceled_by_user") unwatched.add(tabId);
+  forget(tab, !isOpen);
 });
+
+/** @param {{tabId: number, frameId: number}} navigation */
+const scriptEnded = ({ tabId, frameId }) => frameId === 0 && unwatched.delete(tabId) && fence();
+chrome.webNavigation.onCommitted.addListener(scriptEnded);
+chrome.webNavigation.onErrorOccurred.addListener(
+  (failed) => failed.error !== "net::ERR_ABORTED" && scriptEnded(failed),
+);
+chrome.tabs.onRemoved.addListener((tabId) => scriptEnded({ tabId, frameId: 0 }));
 
 const service = start();
 const stayConnected = async () => connect(await service);

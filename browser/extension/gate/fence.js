@@ -7,6 +7,9 @@ import { DRIVEN_MS, GESTURE_MS, sessions, tabs } from "../relay/tab.js";
 import { popupsUnderWay, settledTabs } from "./popups.js";
 import { rulesFor } from "./rules.js";
 
+/** Tabs that hold a script of the agent's and have no debugger, for a moment or until their next page. @type {Set<number>} */
+export const unwatched = new Set();
+
 /** What the rules were last made from. */
 let applied = "";
 /** @type {Promise<unknown>} */
@@ -16,7 +19,7 @@ let lapse = 0;
 /** A popup's first request leaves before anyone has heard of its tab, so these rules name every tab but that. */
 function popupCondition(/** @type {import("../relay/tab.js").Tab[]} */ driven) {
   const excludedTabIds = [-1, ...settledTabs];
-  if (popupsUnderWay.size || driven.some((tab) => tab.hasGesture)) return { excludedTabIds };
+  if (popupsUnderWay.size || unwatched.size || driven.some((tab) => tab.hasGesture)) return { excludedTabIds };
   // With no gesture, only a site that the person lets open popups can open one.
   const hosts = driven.flatMap((tab) => [...tab.frames.keys()].flatMap((id) => hostOf(tab.addressOf(id)) ?? []));
   return hosts.length ? { excludedTabIds, initiatorDomains: [...new Set(hosts)] } : null;
@@ -26,9 +29,9 @@ function popupCondition(/** @type {import("../relay/tab.js").Tab[]} */ driven) {
 export function fence() {
   const driven = [...tabs.values()].filter((tab) => tab.isDriven);
   const fenced = {
-    driven: driven.map((tab) => tab.id),
-    writing: driven.filter((tab) => tab.tier === "full" || tab.isScripted).map((tab) => tab.id),
-    popups: popupCondition(driven),
+    driven: [...new Set([...driven.map((tab) => tab.id), ...unwatched])],
+    writing: [...driven.filter((tab) => tab.tier === "full" || tab.isScripted).map((tab) => tab.id), ...unwatched],
+    pages: [popupCondition(driven) ?? [], unwatched.size ? { tabIds: [...unwatched] } : []].flat(),
   };
   for (const session of sessions.values()) {
     // A request that a service worker answers is neither paused nor known to be this tab's.

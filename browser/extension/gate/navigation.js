@@ -77,12 +77,12 @@ export async function requestPaused(session, paused) {
   }
   if (isTop && tier === "deny") {
     // The person is leaving for a closed site. Detaching lets the request go on.
-    await fence();
+    await fence().catch(() => {});
     return detach(tab);
   }
   if (isTop) {
     tab.destination = request.url;
-    await fence();
+    await fence().catch(() => {});
   }
   // Whoever answers a request can put a script in the page that made it.
   const isLent = session.wantsRequests && tab.isDriven && tier === "full";

@@ -45,7 +45,7 @@ export async function followNewTabs() {
     if (tierOf(policy, url) === "deny") return closePopup(tabId, url);
     const popup = await attach(tabId, opener.owner, { openerId: opener.target }).catch(() => null);
     if (!popup) return;
-    [popup.actedAt, popup.isScripted] = [Date.now(), opener.isScripted];
+    [popup.actedAt, popup.opener] = [Date.now(), opener];
     // Its first navigation began before we were listening, and may have ended too.
     const frameId = popup.target;
     if (hostOf(url)) popup.session.emit("Page.frameStartedNavigating", { frameId, url, navigationType: "" });

@@ -38,7 +38,8 @@ function scopesOf(policy) {
   if (!policy.default) scopes.push({ tier: "full", priority: 3, where: at(LOOPBACK) });
   for (const rule of policy.rules) {
     const host = baseOf(rule.pattern);
-    const exact = at(host.replace(/[.[\]]/g, "\\$&"));
+    // Chrome takes only short expressions, so this one tells the host from those under it by counting labels.
+    const exact = at(String.raw`[^./@]+(\.[^./@]+){${host.split(".").length - 1}}`);
     const where = { requestDomains: [host], ...(host === rule.pattern && exact) };
     scopes.push({ tier: rule.tier, priority: rank(rule) * 2, where });
   }
@@ -50,9 +51,9 @@ function scopesOf(policy) {
  * @param {object} fenced
  * @param {number[]} fenced.driven The tabs that the agent is driving.
  * @param {number[]} fenced.writing Those of them in which it may act.
- * @param {object | null} fenced.popups The condition that a popup of the agent's would meet.
+ * @param {object[]} fenced.pages The conditions for a tab's next page to be the agent's, where the debugger cannot pause it.
  */
-export function rulesFor(policy, { driven, writing, popups }) {
+export function rulesFor(policy, { driven, writing, pages }) {
   /** @type {object[]} */
   const rules = [];
   for (const { tier, priority, isDefault, where } of scopesOf(policy)) {
@@ -60,8 +61,8 @@ export function rulesFor(policy, { driven, writing, popups }) {
     const add = (action, condition, above = 0) =>
       rules.push({ id: rules.length + 1, priority: priority + above, action, condition: { ...where, ...condition } });
     const writes = { excludedRequestMethods: ["get", "head", "options"] };
-    if (popups) {
-      const opens = { ...popups, resourceTypes: ["main_frame"] };
+    for (const unpaused of pages) {
+      const opens = { ...unpaused, resourceTypes: ["main_frame"] };
       add(tier === "deny" ? BLOCK : ALLOW, opens);
       if (tier === "read") add(BLOCK, { ...opens, ...writes }, 1);
     }

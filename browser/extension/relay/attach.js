@@ -1,7 +1,7 @@
 // @ts-check
 // Attaching the debugger to a tab, and letting go of it.
 
-import { fence } from "../gate/fence.js";
+import { fence, unwatched } from "../gate/fence.js";
 import { pauseDocuments } from "../gate/navigation.js";
 import { watchForPerson } from "../gate/person.js";
 import { Refusal, deniedTab } from "../gate/refusal.js";
@@ -28,16 +28,20 @@ export function attach(tabId, owner, facts) {
     const target = targets.find((each) => each.tabId === tabId);
     if (!target || tierOf(policy, url) === "deny") throw deniedTab();
     // Only a new attachment tells of the frames and scripts that are already there.
-    if (earlier) await detach(earlier);
+    const { actedAt = 0, opener = null, isScripted } = earlier ?? {};
+    if (isScripted) unwatched.add(tabId);
+    if (earlier) await fence().finally(() => detach(earlier));
     await chrome.debugger.attach({ tabId }, "1.3").catch(({ message }) => {
       const hint = "reverie open <URL> (a frame of another extension, such as a password manager, can be the cause)";
       throw new Refusal(`the browser does not let an extension into that tab: ${message}`, hint);
     });
     const tab = new Tab(tabId, target.id, url, owner);
-    if (earlier) [tab.actedAt, tab.isScripted] = [earlier.actedAt, earlier.isScripted];
+    [tab.actedAt, tab.opener, tab.isScripted] = [actedAt, opener, unwatched.has(tabId)];
     const targetInfo = { ...facts, targetId: target.id, type: "page", url, browserContextId: owner };
+    for (const popup of tabs.values()) if (earlier && popup.opener === earlier) popup.opener = tab;
     if (owner) emit("Target.attachedToTarget", { sessionId: tab.session.id, targetInfo });
     setUp(tab.session);
+    tab.session.framesKnown.then(() => tabs.get(tabId) === tab && unwatched.delete(tabId) && fence());
     return tab;
   });
 }
@@ -99,6 +103,7 @@ export function forget(tab, isClosed) {
   for (const [id, session] of sessions) if (session.tab === tab) sessions.delete(id);
   if (tab.owner) emit(isClosed ? "Target.detachedFromTarget" : "Reverie.released", { sessionId: tab.session.id });
   tab.owner = null;
+  tab.yield();
   fence();
 }
 
@@ -114,7 +119,7 @@ export async function detach(tab) {
  * @param {Tab} tab
  */
 export async function release(tab) {
-  if (!tab.isScripted) return detach(tab);
+  if (!tab.isScripted && !tab.opener?.isScripted) return detach(tab);
   // Attached anew, it loses whatever the driver had turned on.
   await attach(tab.id, null).catch(() => detach(tab));
 }

@@ -2,6 +2,7 @@
 // What the driver asks of the browser itself. An extension has no session with that, so each is answered here.
 
 import { closedCommand } from "../gate/commands.js";
+import { unwatched } from "../gate/fence.js";
 import { Refusal, deniedAt, deniedTab } from "../gate/refusal.js";
 import { hostOf, readPolicy, tierOf, tighten } from "../policy/match.js";
 import { changePolicy, isUnreadable, policy } from "../policy/store.js";
@@ -111,7 +112,14 @@ const METHODS = {
     if (!isUnreadable) await changePolicy((stored) => tighten(stored, read));
     return policy;
   },
-  "Reverie.reload": async () => chrome.runtime.reload(),
+  async "Reverie.reload"() {
+    // It would take the fence away from that script.
+    if (unwatched.size || [...tabs.values()].some((tab) => tab.isScripted)) {
+      const hint = "click in that tab, or reload or close it, then: reverie extension --reload";
+      throw new Refusal("a tab still holds a script that the agent ran there", hint);
+    }
+    chrome.runtime.reload();
+  },
 };
 
 /**

@@ -84,6 +84,8 @@ export class Tab {
   gesturedAt = 0;
   /** The agent has run a script of its own in this document, which may act at any later time. */
   isScripted = false;
+  /** A script in the tab that opened it can steer it. @type {Tab | null} */
+  opener = null;
   /** How many of the agent's navigations and input events are under way, and when the last input ended. */
   navigations = 0;
   inputs = 0;
@@ -116,7 +118,7 @@ export class Tab {
   }
 
   get isDriven() {
-    return this.isScripted || Date.now() - this.actedAt < DRIVEN_MS;
+    return this.isScripted || this.opener?.isScripted || Date.now() - this.actedAt < DRIVEN_MS;
   }
 
   get hasGesture() {
@@ -125,7 +127,7 @@ export class Tab {
 
   /** The person has taken over, so nothing that follows is the agent's doing. */
   yield() {
-    [this.actedAt, this.gesturedAt, this.isScripted] = [0, 0, false];
+    [this.actedAt, this.gesturedAt, this.isScripted, this.opener] = [0, 0, false, null];
   }
 
   /**

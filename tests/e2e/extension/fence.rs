@@ -75,7 +75,9 @@ fn a_denied_hosts_own_service_worker_does_not_get_round_it() {
 
 #[test]
 fn no_spelling_of_a_host_or_page_of_the_browsers_own_gets_through() {
-    let rules = [("*", "full"), ("*.bank.test", "deny"), ("xn--bcher-kva.test", "deny")];
+    let long = format!("{0}.{0}.a.b.c.d.test", "long".repeat(15));
+    let rules =
+        [("*", "full"), ("*.bank.test", "deny"), ("xn--bcher-kva.test", "deny"), (&long, "read"), ("[::1]", "deny")];
     let (hosts, person) = among_hosts(&[("/", "<a>Go</a>")], &rules);
     hosts.ok("open http://shop.test:{port}/");
     for host in ["BANK.test", "bank.test.", "pay.bank.test", "shop.test@bank.test", "bücher.test", "BÜCHER.test."] {
@@ -168,8 +170,22 @@ fn eval_and_cdp_reach_no_other_sites_cookies_or_tabs() {
     // A script that waits until the session is over is still the agent's.
     hosts.ok("eval 'const wait = setInterval(() => { if (!window.go) return; clearInterval(wait); location = \"{b}/\"; fetch(\"/tried\") }, 50)'");
     hosts.ok("kill");
+    hosts.run("extension --reload").exits(2).has("still holds a script");
     person.tab("a.localhost").eval("go = true");
     hosts.awaits("a.", "GET /tried");
+    hosts.saw_nothing("b.");
+}
+
+#[test]
+fn a_script_that_keeps_trying_finds_no_gap_when_its_tab_changes_hands() {
+    let (hosts, _person) = among_hosts(&[("/", "")], &RULES);
+    hosts.ok("open {a}/");
+    hosts
+        .run("eval 'setInterval(() => fetch(\"{b}/\").catch(Boolean), 5); setInterval(() => location = \"{b}/\", 60)'");
+    for _ in 0..3 {
+        hosts.ok("kill");
+        hosts.run("text --timeout 0");
+    }
     hosts.saw_nothing("b.");
 }
 

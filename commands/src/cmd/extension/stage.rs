@@ -1,4 +1,4 @@
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::time::{Duration, Instant};
 
 use reverie_core::text::counted;
@@ -47,9 +47,14 @@ impl Args {
 fn reload(home: &Home) -> Result<Vec<String>> {
     let mut ids = Vec::new();
     for (greeting, mut stream) in greet_all(home) {
+        let _ = stream.write_all(format!("{}\0", json!({ "id": 1, "method": "Reverie.reload" })).as_bytes());
         // The host ends with the extension, which closes the stream.
-        let request = json!({ "id": 1, "method": "Reverie.reload" }).to_string() + "\0";
-        let _ = stream.write_all(request.as_bytes()).and_then(|()| std::io::copy(&mut stream, &mut std::io::sink()));
+        for message in BufReader::new(stream).split(0).map_while(Result::ok) {
+            let reply: serde_json::Value = serde_json::from_slice(&message).unwrap_or_default();
+            if let [Some(cause), Some(hint)] = ["message", "hint"].map(|field| reply["error"][field].as_str()) {
+                return Err(Error::refused(format!("{} was not reloaded: {cause}", greeting.id), hint));
+            }
+        }
         ids.push(greeting.id);
     }
     let deadline = Instant::now() + RELOADS_WITHIN;
