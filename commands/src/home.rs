@@ -50,6 +50,10 @@ impl Home {
         self.0.join("sled")
     }
 
+    pub fn outlines(&self) -> PathBuf {
+        self.0.join("outlines")
+    }
+
     pub fn vectors(&self) -> PathBuf {
         self.0.join("vectors")
     }
@@ -74,6 +78,21 @@ impl Home {
     /// Holds a folder for each running browser, and other files that the next daemon may clear away.
     pub fn scratch(&self) -> PathBuf {
         self.0.join("browsers")
+    }
+
+    /// Captures that a hook could not hand over in time.
+    pub fn spool(&self) -> PathBuf {
+        self.0.join("hooks/spool")
+    }
+
+    /// The last fault of each hook that has not worked since.
+    pub fn hook_faults(&self) -> PathBuf {
+        self.0.join("hooks/faults")
+    }
+
+    /// A file for each session of an MCP server, which holds its lock for as long as it runs.
+    pub fn leases(&self) -> PathBuf {
+        self.0.join("leases")
     }
 
     pub fn daemon_log(&self) -> PathBuf {

@@ -1,11 +1,14 @@
 //! Runs reverie and agent-browser in turn on the same pages, and prints medians and their ratios.
 
+mod agents;
 mod dashboard;
 mod extension;
+mod mcp;
 mod memory;
 mod miniwob;
 mod policy;
 mod replay;
+mod scale;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../support/mod.rs"]
 mod support;
@@ -47,7 +50,7 @@ const ADMIN_FLOW: [(&str, Option<&str>); 18] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 13] = [
+    let sections: [(&str, fn()); 16] = [
         ("status", status),
         ("start", start),
         ("small", small),
@@ -58,8 +61,11 @@ fn main() {
         ("policy", policy::click),
         ("audit", policy::audit),
         ("memory", memory::run),
+        ("agents", agents::run),
         ("dashboard", dashboard::run),
         ("extension", extension::run),
+        ("scale", scale::run),
+        ("leaks", scale::leaks),
         ("miniwob", miniwob::run),
     ];
     println!("{:<54}{:>10}{:>10}{:>8}", "", "reverie", "other", "ratio");

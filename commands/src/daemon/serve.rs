@@ -50,6 +50,7 @@ impl Daemon {
                 _ = terminate.recv() => break Ending::Exit,
                 _ = interrupt.recv() => break Ending::Exit,
                 _ = ticks.tick() => {
+                    tokio::spawn(crate::mcp::lease::end_abandoned_sessions(self.clone()));
                     let sessions = self.sessions.all();
                     let is_kept = sessions.iter().any(|it| it.key.browser().is_none() || it.driving.pilot.lock().is_some());
                     if is_kept || self.dashboard.is_in_use() || *self.clients.borrow() > 0 {

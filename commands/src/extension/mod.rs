@@ -51,7 +51,6 @@ pub fn diagnose(client: &Client) -> Vec<(&'static str, Result<String>)> {
 }
 
 /// The files and folders that `extension` and `allow` have written, for `uninstall` to remove.
-#[allow(dead_code)]
 pub fn installed_paths(client: &Client) -> Vec<PathBuf> {
     let paths = manifests::written(&client.home).into_iter().chain([folder(&client.home)]);
     paths.filter(|path| path.exists()).collect()

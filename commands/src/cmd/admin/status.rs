@@ -27,7 +27,7 @@ pub struct Status {
     repo: Option<RepoStatus>,
     search: SearchStatus,
     daemon: DaemonStatus,
-    /// What recovery found when the daemon started.
+    /// What recovery found when the daemon started, and the faults of hooks.
     notices: Vec<String>,
 }
 
@@ -110,7 +110,7 @@ impl Command for Args {
                 browsers: daemon.sessions.all().iter().map(browser).collect(),
                 connected: connected(cx),
             },
-            notices: daemon.journal.notices.clone(),
+            notices: [daemon.journal.notices.clone(), crate::hooks::faults::all(&daemon.home)].concat(),
         })
     }
 }
