@@ -14,5 +14,8 @@ export default [
       "no-var": "error",
     },
   },
-  { files: ["commands/agents/*.js", "**/*.mjs"], languageOptions: { sourceType: "module" } },
+  {
+    files: ["browser/extension/**/*.js", "commands/agents/*.js", "**/*.mjs"],
+    languageOptions: { sourceType: "module" },
+  },
 ];
