@@ -19,8 +19,8 @@ use crate::home::Home;
 use crate::memory::archives;
 
 /// Everything that reverie writes there. A folder goes only once it is empty.
-const OURS: [&str; 11] = [
-    r"daemon\.(log|old\.log|lock|sock)|start\.lock",
+const OURS: [&str; 12] = [
+    r"daemon\.(log|old\.log|lock|sock|b\d+)|start\.lock",
     r"(log|log-damaged-\d+)(/(\d{16}\.seg|\.tmp\w{6}|torn(/\d+-[0-9a-f]{8}\.bin)?))?",
     r"blobs(/([0-9a-f]{64}|\.tmp\w{6}))?",
     r"sled(/(conf|db|sealed|snap\.[0-9A-F]{16}.*|blobs(/\d+)?))?",
@@ -31,6 +31,7 @@ const OURS: [&str; 11] = [
     r"demo(/(reading-list\..*|\.reverie(/.*)?))?",
     r"hooks(/(faults(/(session-start|prompt|stop))?|spool(/[0-9a-f]{32}\.json)?))?",
     r"leases(/.*)?",
+    r"started(/[0-9a-f]{32})?",
 ];
 
 /// The working directory, or the home folder if that is inside the data folder.

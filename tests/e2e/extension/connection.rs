@@ -40,6 +40,8 @@ fn each_installed_browser_gets_a_manifest_that_names_the_allowed_ids() {
     env.run("doctor").has("ok   extension").has("ok   native host");
     fs::write(format!("{}/worker.js", staged["path"].as_str().unwrap()), "").unwrap();
     env.run("doctor").exits(1).has("FAIL extension").has("reverie extension --reload");
+    env.ok("uninstall --yes");
+    assert!(!path.exists() && !env.home().join("extension").exists());
 }
 
 #[test]
