@@ -14,7 +14,7 @@ pub enum Trail {
     Refusals,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Chunk {
     index: usize,
     seqs: Vec<u64>,
