@@ -14,9 +14,8 @@ export default [
       "no-var": "error",
     },
   },
-  { files: ["commands/agents/*.js", "**/*.mjs"], languageOptions: { sourceType: "module" } },
   {
-    files: ["commands/dashboard/*.js"],
+    files: ["browser/extension/**/*.js", "commands/agents/*.js", "commands/dashboard/*.js", "**/*.mjs"],
     languageOptions: { sourceType: "module" },
     rules: { "no-unused-vars": "error" },
   },

@@ -2,6 +2,7 @@
 
 mod django;
 mod env;
+mod person;
 mod playwright;
 mod site;
 mod viewer;
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 
 pub use django::Django;
 pub use env::{Env, Ran};
+pub use person::Person;
 pub use playwright::playwright;
 pub use site::Site;
 pub use viewer::Viewer;

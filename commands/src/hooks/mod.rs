@@ -53,7 +53,7 @@ pub fn is_called() -> bool {
 /// An exit code of 2 would erase the user's prompt, so a hook with a wrong flag does its work all the same.
 pub fn despite(usage: &Error) -> u8 {
     let hook = std::env::args_os().skip(1).find_map(|word| Hook::from_str(word.to_str()?, true).ok());
-    if let Ok(client) = Client::new(None, false) {
+    if let Ok(client) = Client::new(None, None, false) {
         let _ = print::part(&hook.and_then(|hook| answer(&client, hook)).unwrap_or_default());
         let error = Error { hint: "reverie install".to_owned(), ..usage.clone() };
         faults::note(&client.home, hook.unwrap_or(Hook::SessionStart).name(), &error);

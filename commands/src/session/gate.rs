@@ -101,8 +101,18 @@ impl Gate {
         self.page_for("screenshot", Page::permit_picture).await
     }
 
+    /// The extension lets nothing into a tab that the policy denies.
+    pub async fn enter_tab(&self) -> Result<Page<'_>> {
+        let page = self.session.window.page(self.tab, self.patience()).await;
+        if page.is_err() {
+            let asked = Asked { method: "read", what: "use a tab".to_owned(), by: self.by };
+            self.session.record_blocked(Some(asked)).await?;
+        }
+        page
+    }
+
     async fn page_for<'g>(&'g self, method: &str, permit: fn(&Page<'g>) -> Result<(), Denial>) -> Result<Page<'g>> {
-        let page = self.session.window.page(self.tab, self.patience()).await?;
+        let page = self.enter_tab().await?;
         if let Err(denial) = permit(&page) {
             let asked = Asked { method, what: format!("{method} the page"), by: self.by };
             self.session.record(asked.denied(&denial, Some(page.number()))).await?;
@@ -118,7 +128,7 @@ impl Gate {
         }
         // What pages were refused since the last action is not this one's doing.
         self.session.record_blocked(None).await?;
-        let url = self.session.window.page(self.tab, self.patience()).await?.url();
+        let url = self.enter_tab().await?.url();
         let asked = Asked::action(&self.variables.expand(&template), &targets, &url, self.by);
         let report = self.act_in_turn(template, targets).await;
         self.session.record_blocked(Some(asked)).await?;

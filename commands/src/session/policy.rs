@@ -44,11 +44,15 @@ fn denied(method: &str, what: &str, denial: &Denial, tab: Option<u32>, by: Optio
 
 impl Session {
     /// The one place that knows where a session's policy is kept. That of reverie's own browser is in its window, and so lasts
-    /// as long as the browser does.
+    /// as long as the browser does. That of a person's is in its extension.
     pub async fn tighten(&self, rule: Rule) -> Result<Policy> {
         // Of two rules that are given at once, neither may undo the other.
         let _turn = self.plan_turn.lock().await;
         let mut policy = self.window.policy();
+        if policy.personal {
+            let policy = self.browser.tighten_personal_policy(&rule).await?;
+            return self.record(Restricted { rule: Some(rule), policy: policy.clone() }).await.map(|_| policy);
+        }
         policy.tighten(&rule.pattern, rule.tier);
         self.impose(policy.clone(), Some(rule)).await.map(|()| policy)
     }

@@ -2,6 +2,6 @@
 
 mod audit;
 mod denied;
-mod hosts;
+pub mod hosts;
 mod read_only;
 mod standing;

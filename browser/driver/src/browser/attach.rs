@@ -14,7 +14,7 @@ macro_rules! page_script {
     ($($file:literal),*) => { concat!("'use strict';\n", $(include_str!(concat!("../../page/", $file, ".js"))),*) };
 }
 
-const SCRIPT: &str = page_script!(
+pub const SCRIPT: &str = page_script!(
     "tree",
     "roles",
     "names",
@@ -35,7 +35,7 @@ const SCRIPT: &str = page_script!(
     "scroll",
     "storage"
 );
-const TIMERS: &str = include_str!("../../page/main-world/timers.js");
+pub const TIMERS: &str = include_str!("../../page/main-world/timers.js");
 
 /// Named anew by each daemon, since one that takes over a browser finds the last one's script still there.
 pub static WORLD: LazyLock<String> = LazyLock::new(|| {
@@ -62,6 +62,8 @@ pub struct TargetInfo {
     opener_id: Option<String>,
     opener_frame_id: Option<String>,
     pub browser_context_id: Option<String>,
+    /// The extension's number for a tab of the person's.
+    number: Option<u32>,
 }
 
 pub fn auto_attach(kinds: &[&str]) -> cdp::target::SetAutoAttachParams {
@@ -112,7 +114,7 @@ fn add_tab(state: &mut State, session: &str, info: TargetInfo) -> Option<String>
     let opener = info.opener_id.as_ref().and_then(|opener| state.tabs.get(opener));
     let of_opener = opener.map(|opener| opener.site_of(info.opener_frame_id.as_deref().unwrap_or_default()));
     let owner = state.windows.get_mut(&window)?;
-    let number = owner.inherited_tabs.remove(&info.target_id).unwrap_or_else(|| {
+    let number = owner.inherited_tabs.remove(&info.target_id).or(info.number).unwrap_or_else(|| {
         owner.tabs_opened += 1;
         owner.tabs_opened
     });

@@ -21,7 +21,8 @@ pub struct Blocked {
     pub denial: Denial,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum BlockedKind {
     /// The action that is under way.
     Action,

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use futures_util::future::join_all;
 use reverie_core::Result;
-use reverie_core::page::{Action, Control, Effect};
+use reverie_core::page::{Action, Control, Effect, FIRST_PERSONAL_TAB};
 use reverie_core::policy::{Denial, Policy, Tier};
 use serde_json::json;
 
@@ -82,7 +82,8 @@ impl Page<'_> {
     /// Closes the frames that are not `full` to input, which a click on what holds one, or a key, would reach.
     pub(super) async fn seal(&self, action: &Action) -> Vec<(Document, Denial)> {
         let is_aimless = matches!(action, Action::Dialog { .. } | Action::Eval { .. } | Action::CloseTab);
-        if is_aimless || self.policy().is_none_or(|policy| policy.needed_for(action) < Tier::Full) {
+        // In a person's browser the extension sees to it, and a seal would stop the person too.
+        if is_aimless || self.policy().is_none_or(|policy| policy.personal || policy.needed_for(action) < Tier::Full) {
             return Vec::new();
         }
         let protected = |tab: &mut Tab| {
@@ -120,7 +121,8 @@ impl Doing<'_> {
         }
         let (blocked, own) = (self.page.window.with(|window| window.blocked.clone()), self.page.number());
         // A tab that the action opened may be closed again by now.
-        let is_ours = |each: &&Blocked| each.tab.is_some_and(|tab| own == 0 || tab == own || tab > self.tabs_before);
+        let is_new = |tab| (self.tabs_before + 1..FIRST_PERSONAL_TAB).contains(&tab);
+        let is_ours = |each: &&Blocked| each.tab.is_some_and(|tab| own == 0 || tab == own || is_new(tab));
         let ours: Vec<_> = blocked.iter().filter(is_ours).collect();
         if let Some(load) = ours.iter().find(|each| each.kind == BlockedKind::Load) {
             let mut error = load.denial.error.clone();

@@ -154,8 +154,9 @@ impl Doing<'_> {
         }
 
         let popups: Vec<_> =
-            state.tabs_of(tab.window).into_iter().filter(|(_, each)| each.number > self.tabs_before).collect();
-        let is_late = since.elapsed() > POPUP_OPENS_WITHIN;
+            state.tabs_of(tab.window).into_iter().filter(|(_, each)| each.opened_after(self.tabs_before)).collect();
+        // The extension hears of a tab only once it is drawn, and must then attach to it.
+        let is_late = since.elapsed() > POPUP_OPENS_WITHIN * if state.is_personal { 3 } else { 1 };
         let is_blank = |popup: &Tab| popup.url.is_empty() || popup.url == "about:blank";
         let is_loading = |(target, popup): &(&String, &Tab)| {
             **target != self.page.target && (popup.navigation().is_some() || (is_blank(popup) && !is_late))

@@ -3,17 +3,20 @@ use std::fmt;
 use reverie_core::event::Actor;
 use reverie_core::policy::{Denial, Pattern, Policy, Rule, Tier, host_of};
 use reverie_core::{Error, ErrorKind, Result};
+use reverie_driver::TabInfo;
 use serde::{Deserialize, Serialize};
 
 use crate::command::{Command, Reply};
 use crate::daemon::Context;
+use crate::extension::session_name;
 use crate::session::Session;
 use crate::session::policy::Asked;
 
 /// Show which sites may be used, or close one further
 ///
 /// A site is full, read (it can be opened, scrolled and read, but not changed) or denied. A rule given here lasts for the
-/// session, and can only tighten. Standing rules go under [policy] in config.toml.
+/// session, and can only tighten. Standing rules go under [policy] in config.toml. With --browser, a rule lasts until it is
+/// changed in the extension's popup.
 ///
 /// Example: reverie policy deny '*.bank.example'
 #[derive(clap::Args, Serialize, Deserialize)]
@@ -58,7 +61,11 @@ impl Command for Args {
 
     async fn run(self, cx: &Context) -> Result<Shown> {
         let pattern = self.pattern.as_deref().map(str::parse::<Pattern>).transpose();
-        let session = match cx.session() {
+        let in_browser = cx.key_in_use()?.browser().map(str::to_owned);
+        if let Some(id) = in_browser.as_ref().filter(|_| self.change.is_none()) {
+            return Shown::of_browser(cx, id).await;
+        }
+        let session = match cx.page_session() {
             Err(error) if error.kind != ErrorKind::NoSession => return Err(error),
             session => session,
         };
@@ -71,11 +78,16 @@ impl Command for Args {
         match (session, pattern?.zip(tier)) {
             (Ok(session), None) => Ok(Shown::of(&session, session.window.policy()).await),
             (Ok(session), Some((pattern, tier))) => {
-                Ok(Shown::of(&session, session.tighten(Rule { pattern, tier }).await?).await)
+                let policy = session.tighten(Rule { pattern, tier }).await?;
+                match in_browser {
+                    Some(id) => Shown::of_browser(cx, &id).await,
+                    None => Ok(Shown::of(&session, policy).await),
+                }
             }
             (Err(_), None) if cx.named_session()?.is_none() => {
                 Ok(Shown { policy: cx.settings()?.policy.clone(), session: None, tabs: Vec::new(), blocked_tabs: 0 })
             }
+            (Err(missing), _) if in_browser.is_some() => Err(missing),
             (Err(missing), _) => {
                 let hint = format!("{} (a rule for every session goes under [policy] in config.toml)", missing.hint);
                 Err(Error { hint, ..missing })
@@ -103,10 +115,20 @@ async fn refuse_grant(cx: &Context, session: Option<&Session>, pattern: Option<P
 
 impl Shown {
     async fn of(session: &Session, policy: Policy) -> Self {
-        let (blocked, open): (Vec<_>, Vec<_>) = session.window.tabs().await.into_iter().partition(|tab| tab.blocked);
+        Self::with(session.name.clone(), policy, session.window.tabs().await)
+    }
+
+    async fn of_browser(cx: &Context, id: &str) -> Result<Self> {
+        let link = cx.daemon.browsers.get(&cx.daemon.home, id).await?;
+        let tabs = link.tabs(cx).await?.into_iter().map(|each| each.tab).collect();
+        Ok(Self::with(session_name(id), link.browser.personal_policy().await?, tabs))
+    }
+
+    fn with(session: String, policy: Policy, tabs: Vec<TabInfo>) -> Self {
+        let (blocked, open): (Vec<_>, Vec<_>) = tabs.into_iter().partition(|tab| tab.blocked);
         let tabs =
             open.iter().map(|tab| OpenTab { id: tab.id, host: host_of(&tab.url), tier: policy.tier_of(&tab.url) });
-        Self { tabs: tabs.collect(), blocked_tabs: blocked.len(), session: Some(session.name.clone()), policy }
+        Self { tabs: tabs.collect(), blocked_tabs: blocked.len(), session: Some(session), policy }
     }
 }
 
