@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use crate::error::At;
 use crate::{Result, files};
 
+const SET_ASIDE: &str = "damaged";
+
 #[derive(Clone)]
 pub struct Blobs {
     folder: PathBuf,
@@ -21,7 +23,8 @@ impl Blobs {
     pub fn put(&self, bytes: &[u8]) -> Result<String> {
         let hash = blake3::hash(bytes).to_string();
         let path = self.folder.join(&hash);
-        if !path.exists() {
+        // One that was damaged is made good.
+        if !fs::read(&path).is_ok_and(|stored| stored == bytes) {
             files::create_durably(&path, bytes)?;
         }
         Ok(hash)
@@ -29,10 +32,39 @@ impl Blobs {
 
     /// One that is not there is no error.
     pub fn remove(&self, hash: &str) -> Result<()> {
-        match blake3::Hash::from_hex(hash).map(|hash| fs::remove_file(self.folder.join(hash.to_string()))) {
-            Ok(Err(error)) if error.kind() != ErrorKind::NotFound => Err(error).at(&self.folder),
+        let Ok(path) = blake3::Hash::from_hex(hash).map(|hash| self.folder.join(hash.to_string())) else {
+            return Ok(());
+        };
+        [path.with_extension(SET_ASIDE), path].iter().try_for_each(|path| match fs::remove_file(path) {
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error).at(path),
             _ => Ok(()),
-        }
+        })
+    }
+
+    /// The files that no longer match their names.
+    pub fn damaged(&self) -> Result<Vec<PathBuf>> {
+        let entries = match fs::read_dir(&self.folder) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+            entries => entries.and_then(Iterator::collect::<io::Result<Vec<_>>>).at(&self.folder)?,
+        };
+        let is_damaged = |entry: &fs::DirEntry| {
+            blake3::Hash::from_hex(entry.file_name().as_encoded_bytes()).is_ok_and(|hash| {
+                match fs::read(entry.path()) {
+                    Ok(bytes) => blake3::hash(&bytes) != hash,
+                    Err(error) => error.kind() != ErrorKind::NotFound,
+                }
+            })
+        };
+        Ok(entries.into_iter().filter(is_damaged).map(|entry| entry.path()).collect())
+    }
+
+    /// Takes the damaged ones out of use, and returns where they now lie.
+    pub fn set_damaged_aside(&self) -> Result<Vec<PathBuf>> {
+        let set_aside = |path: PathBuf| {
+            let aside = path.with_extension(SET_ASIDE);
+            fs::rename(&path, &aside).at(&path).map(|()| aside)
+        };
+        self.damaged()?.into_iter().map(set_aside).collect()
     }
 
     pub fn get(&self, hash: &str) -> Result<Vec<u8>> {

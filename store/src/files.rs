@@ -4,6 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+use rustix::fs::{CWD, RenameFlags, renameat_with};
+use rustix::io::Errno;
+
 use crate::Result;
 use crate::error::At;
 
@@ -28,6 +31,18 @@ fn create_folder(folder: &Path) -> io::Result<()> {
     folder.parent().map_or(Ok(()), sync_folder)
 }
 
-pub fn sync_folder(folder: &Path) -> io::Result<()> {
+/// Swaps two folders that have one parent, in one step on a file system that can.
+pub fn exchange(a: &Path, b: &Path) -> io::Result<()> {
+    match renameat_with(CWD, a, CWD, b, RenameFlags::EXCHANGE) {
+        Err(Errno::INVAL | Errno::NOSYS | Errno::NOTSUP) => {
+            let aside = b.with_added_extension("new");
+            [(b, &*aside), (a, b), (&aside, a)].into_iter().try_for_each(|(from, to)| fs::rename(from, to))?;
+        }
+        exchanged => exchanged?,
+    }
+    a.parent().map_or(Ok(()), sync_folder)
+}
+
+fn sync_folder(folder: &Path) -> io::Result<()> {
     File::open(folder)?.sync_all()
 }

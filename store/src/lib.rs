@@ -1,5 +1,6 @@
 //! The append-only log and the blob store. Nothing here knows what an event means.
 
+mod acknowledged;
 mod blobs;
 mod erasure;
 mod error;

@@ -61,7 +61,8 @@ impl Segment {
         let (found, rest) = bytes.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk).ok_or_else(broken)?;
         match u32::from_le_bytes(*found) {
             FORMAT => {}
-            0 => return Err(broken()),
+            // No later format takes a number that one flipped bit makes of this one.
+            found if (found ^ FORMAT).is_power_of_two() => return Err(broken()),
             found => return Err(StoreError::NewerFormat { path: self.path.clone(), found, known: FORMAT }),
         }
         Ok(Cursor { offset: HEADER_BYTES, next_seq: self.first_seq, chain: *rest.first_chunk().ok_or_else(broken)? })

@@ -1,6 +1,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use proptest::prelude::*;
+
+use crate::acknowledged::Acknowledged;
 use crate::segment::{HEADER_BYTES, Segment};
 use crate::*;
 
@@ -31,6 +34,14 @@ fn fixture() -> Fixture {
     let end_of_a = fs::read(&file).unwrap().len();
     log.append(vec![vec![draft("b"), draft("c")]]).unwrap();
     Fixture { bytes: fs::read(&file).unwrap(), home, folder, file, end_of_a }
+}
+
+impl Fixture {
+    /// As a writer leaves it that died during the second append.
+    fn tear(&self, bytes: &[u8]) {
+        fs::write(&self.file, bytes).unwrap();
+        Acknowledged::open(&self.folder).raise_to(1);
+    }
 }
 
 fn last_segment(folder: &Path) -> PathBuf {
@@ -65,7 +76,7 @@ fn records_are_read_back_across_segments_after_a_reopen() {
 fn an_append_cut_at_any_byte_is_set_aside_whole() {
     let log = fixture();
     for cut in log.end_of_a + 1..log.bytes.len() {
-        fs::write(&log.file, &log.bytes[..cut]).unwrap();
+        log.tear(&log.bytes[..cut]);
         let (mut reopened, torn) = Log::open(&log.folder).unwrap();
         assert_eq!(fs::read(torn.unwrap().saved_to).unwrap(), log.bytes[log.end_of_a..cut]);
         reopened.append(vec![vec![draft("d")]]).unwrap();
@@ -79,7 +90,7 @@ fn a_tail_that_a_power_cut_left_as_zeros_is_torn() {
     for written in log.end_of_a..log.bytes.len() - 8 {
         let mut bytes = log.bytes.clone();
         bytes[written..].fill(0);
-        fs::write(&log.file, bytes).unwrap();
+        log.tear(&bytes);
         let (reopened, torn) = Log::open(&log.folder).unwrap();
         assert!(torn.is_some());
         assert_eq!(texts(&reopened), ["a"]);
@@ -93,7 +104,7 @@ fn any_flipped_bit_is_reported_and_the_file_is_left_alone() {
         let mut bytes = log.bytes.clone();
         bytes[bit / 8] ^= 1 << (bit % 8);
         fs::write(&log.file, &bytes).unwrap();
-        assert!(verify(&log.folder).is_err(), "verify missed bit {bit}");
+        assert!(matches!(verify(&log.folder), Err(StoreError::Damaged(_))), "verify missed bit {bit}");
         assert!(Log::open(&log.folder).is_err(), "open missed bit {bit}");
         assert_eq!(fs::read(&log.file).unwrap(), bytes);
     }
@@ -154,14 +165,16 @@ fn a_blank_payload_with_no_erasure_is_damage() {
 
 #[test]
 fn repair_loses_only_the_record_that_was_hit() {
-    for offset in HEADER_BYTES..fixture().end_of_a {
+    for offset in 0..fixture().end_of_a {
         let mut log = fixture();
         let offset = offset.min(log.end_of_a - 1);
         log.bytes[offset] ^= 4;
+        // The file's header and a record's link can both be worked out again.
+        let is_lost = (HEADER_BYTES..log.end_of_a - 32).contains(&offset);
         fs::write(&log.file, &log.bytes).unwrap();
         let kept = log.home.path().join("old");
-        assert_eq!(repair(&log.folder, &kept).unwrap().lost, [1], "offset {offset}");
-        assert_eq!(texts(&Log::open(&log.folder).unwrap().0), ["{}", "b", "c"]);
+        assert_eq!(repair(&log.folder, &kept).unwrap().lost, Vec::from_iter(is_lost.then_some(1)), "offset {offset}");
+        assert_eq!(texts(&Log::open(&log.folder).unwrap().0), [if is_lost { "{}" } else { "a" }, "b", "c"]);
         assert_eq!(fs::read(last_segment(&kept)).unwrap(), log.bytes);
     }
 }
@@ -175,4 +188,82 @@ fn a_blob_is_checked_when_it_is_read() {
     fs::write(home.path().join(&hash), b"other").unwrap();
     assert!(blobs.get(&hash).is_err());
     assert!(blobs.get("../log").is_err());
+    assert_eq!(blobs.damaged().unwrap(), [home.path().join(&hash)]);
+    blobs.put(b"frame").unwrap();
+    assert_eq!(blobs.get(&hash).unwrap(), b"frame");
+}
+
+#[test]
+fn acknowledged_records_cut_at_any_byte_are_missed_and_keep_their_numbers() {
+    let log = fixture();
+    for cut in 0..log.bytes.len() {
+        fs::write(&log.file, &log.bytes[..cut]).unwrap();
+        assert!(matches!(verify(&log.folder), Err(StoreError::Damaged(_))), "cut at {cut}");
+        assert!(matches!(Log::open(&log.folder), Err(StoreError::Damaged(_))), "cut at {cut}");
+        let repair = repair(&log.folder, &log.home.path().join(cut.to_string())).unwrap();
+        assert_eq!(repair.lost, Vec::from_iter(repair.saved + 1..=3));
+        assert_eq!(repair.saved > 0, cut >= log.end_of_a);
+        assert_eq!(verify(&log.folder).unwrap().records, 3);
+    }
+}
+
+#[test]
+fn a_missing_last_segment_is_damage() {
+    let home = tempfile::tempdir().unwrap();
+    many_segments(home.path());
+    fs::remove_file(last_segment(home.path())).unwrap();
+    assert!(matches!(Log::open(home.path()), Err(StoreError::Damaged(_))));
+}
+
+#[test]
+fn repair_does_not_finish_half_an_append() {
+    let mut log = fixture();
+    log.bytes[HEADER_BYTES + 20] ^= 1;
+    log.tear(&log.bytes[..log.bytes.len() - 1]);
+    repair(&log.folder, &log.home.path().join("old")).unwrap();
+    assert_eq!(texts(&Log::open(&log.folder).unwrap().0), ["{}"]);
+}
+
+#[test]
+fn repair_finishes_an_erasure_though_later_records_are_lost() {
+    let log = fixture();
+    Log::open(&log.folder).unwrap().0.erase(&[2], vec![], 9).unwrap();
+    let mut bytes = fs::read(&log.file).unwrap();
+    bytes[..log.bytes.len()].copy_from_slice(&log.bytes);
+    fs::write(&log.file, bytes).unwrap();
+    Acknowledged::open(&log.folder).raise_to(5);
+    repair(&log.folder, &log.home.path().join("old")).unwrap();
+    assert_eq!(texts(&Log::open(&log.folder).unwrap().0), ["a", "", "c", "[2]", "{}"]);
+}
+
+proptest! {
+    #[test]
+    fn overwritten_bytes_cost_only_the_records_that_they_touch(
+        which: prop::sample::Index,
+        start: prop::sample::Index,
+        noise in prop::collection::vec(1..=u8::MAX, 1..300),
+    ) {
+        let home = tempfile::tempdir().unwrap();
+        let (folder, kept) = (home.path().join("log"), home.path().join("old"));
+        let written = many_segments(&folder);
+        let segment = which.get(&Segment::list(&folder).unwrap()).clone();
+        let mut bytes = segment.read().unwrap();
+        // Noise in the format's number could read as a later format.
+        let start = 12 + start.index(bytes.len() - 12);
+        let mut touched = Vec::new();
+        segment.walk(&bytes, |offset, frame| {
+            // A record stands on the link before it too.
+            touched.extend((start < offset + frame.len && offset - 32 < start + noise.len()).then_some(frame.envelope.seq));
+            Ok(())
+        }).unwrap();
+        bytes[start..].iter_mut().zip(noise).for_each(|(byte, noise)| *byte ^= noise);
+        fs::write(&segment.path, &bytes).unwrap();
+
+        prop_assert!(matches!(verify(&folder), Err(StoreError::Damaged(_))));
+        let lost = repair(&folder, &kept).unwrap().lost;
+        prop_assert!(lost.iter().all(|seq| touched.contains(seq)), "lost {lost:?} of {touched:?}");
+        let expected = written.iter().zip(1..).map(|(text, seq)| if lost.contains(&seq) { "{}" } else { text });
+        prop_assert_eq!(texts(&Log::open(&folder).unwrap().0), Vec::from_iter(expected));
+        prop_assert_eq!(fs::read(kept.join(segment.path.file_name().unwrap())).unwrap(), bytes);
+    }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::record::Chain;
 use crate::segment::Segment;
-use crate::{Result, erasure};
+use crate::{Damage, Result, acknowledged, erasure};
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Verified {
@@ -20,9 +20,11 @@ pub struct Verified {
 }
 
 pub fn verify(folder: &Path) -> Result<Verified> {
+    // Read first, as a writer may go on meanwhile.
+    let acknowledged = acknowledged::read(folder).unwrap_or(0);
     let segments = Segment::list(folder)?;
     let mut report = Verified { segments: segments.len(), ..Verified::default() };
-    let mut blanks = BTreeMap::new();
+    let (mut blanks, mut end_offset) = (BTreeMap::new(), 0);
     for (index, segment) in segments.iter().enumerate() {
         let bytes = segment.read()?;
         let start = segment.start(&bytes)?;
@@ -43,11 +45,15 @@ pub fn verify(folder: &Path) -> Result<Verified> {
         if report.unfinished_bytes > 0 && index + 1 < segments.len() {
             return Err(segment.damage(end.offset, end.next_seq, "a sealed segment is cut short"));
         }
-        (report.records, report.head) = (end.next_seq - 1, end.chain);
+        (report.records, report.head, end_offset) = (end.next_seq - 1, end.chain, end.offset);
         report.bytes += end.offset as u64;
     }
-    match blanks.pop_first() {
-        Some((seq, (segment, offset))) => Err(segment.damage(offset, seq, erasure::UNEXPLAINED)),
-        None => Ok(report),
+    if let Some((seq, (segment, offset))) = blanks.pop_first() {
+        return Err(segment.damage(offset, seq, erasure::UNEXPLAINED));
     }
+    if report.records < acknowledged {
+        let path = segments.last().map_or(folder, |last| &last.path).to_owned();
+        return Err(Damage { path, offset: end_offset, seq: report.records + 1, problem: acknowledged::MISSING }.into());
+    }
+    Ok(report)
 }

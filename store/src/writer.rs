@@ -4,6 +4,7 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+use crate::acknowledged::{self, Acknowledged};
 use crate::error::At;
 use crate::record::{self, MAX_PAYLOAD_BYTES};
 use crate::segment::{self, Cursor, Segment};
@@ -19,6 +20,7 @@ pub struct Log {
     file: File,
     end: Cursor,
     reader: Reader,
+    acknowledged: Acknowledged,
     pub(crate) segment_bytes: usize,
     /// A failed write may have left bytes after `end`.
     has_debris: bool,
@@ -56,6 +58,9 @@ impl Log {
         if let Some(&(offset, seq)) = blanks.iter().find(|(_, seq)| erased.binary_search(seq).is_err()) {
             return Err(segment.damage(offset, seq, erasure::UNEXPLAINED));
         }
+        if acknowledged::read(folder).is_some_and(|newest| newest >= end.next_seq) {
+            return Err(segment.damage(end.offset, end.next_seq, acknowledged::MISSING));
+        }
 
         let torn = set_aside(folder, &bytes[end.offset..], end.next_seq)?;
         let mut log = Self {
@@ -64,6 +69,7 @@ impl Log {
             segment,
             end,
             reader: Reader::new(segments, bounds),
+            acknowledged: Acknowledged::open(folder),
             segment_bytes: SEGMENT_BYTES,
             has_debris: torn.is_some(),
             to_blank,
@@ -71,6 +77,7 @@ impl Log {
         log.finish_interrupted_work()?;
         // The last writer may have died between its write and its sync, and readers are about to see those records.
         log.file.sync_data().at(&log.segment.path)?;
+        log.acknowledged.raise_to(end.next_seq - 1);
         Ok((log, torn))
     }
 
@@ -135,6 +142,7 @@ impl Log {
         written.at(&self.segment.path)?;
         let next_seq = self.end.next_seq + records.len() as u64;
         self.end = Cursor { offset: self.end.offset + bytes.len(), next_seq, chain };
+        self.acknowledged.raise_to(next_seq - 1);
         self.reader.publish(ends);
         Ok(())
     }

@@ -7,6 +7,8 @@ use crate::command::{Command, Done};
 use crate::daemon::Context;
 
 /// Fold every view and run folder from the log again
+///
+/// Example: reverie log rebuild
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 

@@ -1,12 +1,15 @@
-use reverie_core::Result;
 use reverie_core::text::counted;
+use reverie_core::{Error, Result};
+use reverie_store::Blobs;
 use serde_json::json;
 
 use crate::command::Done;
 use crate::daemon::journal::log_error;
 use crate::home::Home;
 
-/// Check every event against the hash chain, and name the place of any damage
+/// Check every event against the hash chain and every frame against its hash, and name the place of any damage
+///
+/// Example: reverie log verify
 #[derive(clap::Args)]
 pub struct Args {}
 
@@ -14,6 +17,15 @@ impl Args {
     /// It reads the files itself, so it works when the log is too damaged for a daemon to start.
     pub fn run(self, home: &Home) -> Result<Done> {
         let log = reverie_store::verify(&home.log()).map_err(log_error)?;
+        let frames = Blobs::new(&home.blobs()).damaged().map_err(log_error)?;
+        if let Some(first) = frames.first() {
+            let message = format!(
+                "the events are sound, but damage has hit {}, as in {}",
+                counted(frames.len(), "frame"),
+                first.display()
+            );
+            return Err(Error::failed(message, "reverie log repair"));
+        }
         let head = blake3::Hash::from(log.head).to_string();
         let mut text = format!(
             "ok: {} in {}, head {}",
