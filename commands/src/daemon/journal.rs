@@ -1,20 +1,24 @@
 //! The way into the log and out of its views: redact, append with group commit, fold, and tell the followers.
 
+mod writer;
+
 use std::collections::HashSet;
+use std::io::ErrorKind;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::{Arc, Weak, mpsc};
+use std::sync::{Arc, mpsc};
 
 use parking_lot::{Mutex, RwLock};
-use reverie_core::event::{Entry, Event, Recorded, StopReason};
+use reverie_core::event::{Entry, Event, MEMORY_STREAM, Recorded, StopReason};
 use reverie_core::redact::Redactor;
 use reverie_core::{Error, Result};
 use reverie_projections::run_folder::RunFolder;
 use reverie_projections::{Session, ViewError, Views, decode, encode};
-use reverie_store::{Blobs, Draft, Log, MAX_PAYLOAD_BYTES, Reader, Record, StoreError};
+use reverie_store::{Blobs, Draft, Log, MAX_PAYLOAD_BYTES, Reader, StoreError};
 use tokio::sync::{oneshot, watch};
 
 use super::{now_ms, report};
+use crate::files::FULL_DISK_HINT;
 use crate::home::Home;
 
 pub struct Journal {
@@ -23,6 +27,8 @@ pub struct Journal {
     /// `None` while they are unusable. The next reader rebuilds them.
     views: RwLock<Option<Views>>,
     views_folder: PathBuf,
+    /// The streams whose run folders have missed events, as on a full disk.
+    behind: Mutex<HashSet<String>>,
     jobs: Mutex<Option<(mpsc::Sender<Job>, std::thread::JoinHandle<()>)>>,
     /// The newest event that is durable and folded.
     pub newest: watch::Sender<u64>,
@@ -40,9 +46,10 @@ struct Job {
 }
 
 pub fn log_error(error: StoreError) -> Error {
-    let hint = match error {
+    let hint = match &error {
         StoreError::Damaged(_) => "reverie log repair",
         StoreError::NewerFormat { .. } => "upgrade reverie",
+        StoreError::Io { source, .. } if source.kind() == ErrorKind::StorageFull => FULL_DISK_HINT,
         StoreError::Io { .. } => "check that the disk has room and the folder can be written, then run it again",
         StoreError::TooLarge { .. } | StoreError::NoSuchRecord(_) => "send less at once",
     };
@@ -57,6 +64,18 @@ fn view_error(error: ViewError) -> Error {
             Error::failed(error.to_string(), "check that the disk has room, then: reverie log rebuild")
         }
     }
+}
+
+/// An event that does not read back, such as JSON nested past the parser's limit, would stop every later fold.
+fn check(Draft { stream, kind, version, payload, .. }: &Draft) -> Result<()> {
+    if payload.len() > MAX_PAYLOAD_BYTES {
+        return Err(log_error(StoreError::TooLarge { bytes: payload.len() }));
+    }
+    // Memory's events hold no JSON of the user's and no fractions, and may come 100,000 at once.
+    let unreadable = (stream != MEMORY_STREAM).then(|| Event::decode(kind, *version, payload).err()).flatten();
+    unreadable.map_or(Ok(()), |error| {
+        Err(Error::failed(format!("this {kind} event was not recorded, as {error}"), "give it simpler values"))
+    })
 }
 
 /// Sled answers some damage with a panic.
@@ -75,8 +94,10 @@ impl Journal {
                 torn.saved_to.display()
             )
         }));
+        let mut was_sealed = false;
         let views = guarded(|| {
             let mut views = Views::open(&home.views())?;
+            was_sealed = views.applied() == reader.last_seq();
             if !views.came_from(&reader)? {
                 notices.push(format!(
                     "the log no longer has the event #{} that it once had: it was cut or replaced",
@@ -94,13 +115,21 @@ impl Journal {
             blobs: Blobs::new(&home.blobs()),
             views: RwLock::new(views.unwrap_or_default()),
             views_folder: home.views(),
+            behind: Mutex::default(),
             jobs: Mutex::new(None),
             notices,
         });
         // Damage is reported now, not by whichever command comes first.
         journal.view(|_| Ok(()))?;
+        if !was_sealed {
+            // The last daemon may have died between an append and its run folder.
+            let last = journal.reader.last_seq();
+            let newest = journal.reader.range(last.saturating_sub(1)..=last).map_err(log_error)?;
+            journal.behind.lock().extend(newest.into_iter().map(|record| record.stream));
+            journal.mend_folders();
+        }
         let ((jobs, queue), weak) = (mpsc::channel(), Arc::downgrade(&journal));
-        *journal.jobs.lock() = Some((jobs, std::thread::spawn(move || write_forever(log, &queue, &weak))));
+        *journal.jobs.lock() = Some((jobs, std::thread::spawn(move || writer::write_forever(log, &queue, &weak))));
         Ok(journal)
     }
 
@@ -141,8 +170,8 @@ impl Journal {
     ) -> impl Future<Output = Result<u64>> + use<> {
         let (done, outcome) = oneshot::channel();
         // Checked here, so that one caller's event cannot fail the others that are written with it.
-        if let Some(bytes) = drafts.iter().map(|draft| draft.payload.len()).find(|bytes| *bytes > MAX_PAYLOAD_BYTES) {
-            let _ = done.send(Err(log_error(StoreError::TooLarge { bytes })));
+        if let Err(error) = drafts.iter().try_for_each(check) {
+            let _ = done.send(Err(error));
         } else if drafts.is_empty() {
             let _ = done.send(Ok(self.reader.last_seq()));
         } else if let Some((jobs, _)) = &*self.jobs.lock() {
@@ -215,21 +244,38 @@ impl Journal {
     /// The events are durable whatever happens here, so nothing here fails their commands.
     fn fold(&self, events: &[Recorded]) {
         let mut slot = self.views.write();
-        let Some(views) = slot.as_mut() else { return };
-        if let Err(error) = guarded(|| views.apply(events)) {
+        if let Some(Err(error)) = slot.as_mut().map(|views| guarded(|| views.apply(events))) {
             report(format_args!("{error}; they will be rebuilt"));
-            return *slot = None;
+            *slot = None;
         }
+        let mut behind = self.behind.lock();
+        let Some(views) = slot.as_ref() else { return behind.extend(events.iter().map(|each| each.stream.clone())) };
+        let mut rewritten = HashSet::new();
         for of_session in events.chunk_by(|a, b| a.stream == b.stream) {
             let Ok(Some(session)) = guarded(|| views.session(&of_session[0].stream)) else { continue };
+            // A folder that was written anew has the rest of these events already.
+            if rewritten.contains(&session.stream) {
+                continue;
+            }
             // A daemon that died may have left the trail short, or cut in the middle of a line.
-            let follows_crash =
-                matches!(&of_session[0].event, Event::Stopped(stopped) if stopped.reason == StopReason::DaemonDied);
+            let is_short = behind.remove(&session.stream)
+                || matches!(&of_session[0].event, Event::Stopped(stopped) if stopped.reason == StopReason::DaemonDied);
+            rewritten.extend(is_short.then(|| session.stream.clone()));
             let folder = self.folder(&session, views);
-            if let Err(error) = guarded(|| if follows_crash { folder.rewrite() } else { folder.extend(of_session) }) {
+            if let Err(error) = guarded(|| if is_short { folder.rewrite() } else { folder.extend(of_session) }) {
                 report(format_args!("cannot write {}: {error}", session.folder().display()));
+                behind.insert(session.stream);
             }
         }
+    }
+
+    /// Tries again to write the run folders that are behind.
+    fn mend_folders(&self) {
+        let views = self.views.write();
+        let Some(views) = views.as_ref() else { return };
+        let mend =
+            |stream: &str| views.session(stream)?.map_or(Ok(()), |session| self.folder(&session, views).rewrite());
+        self.behind.lock().retain(|stream| guarded(|| mend(stream)).is_err());
     }
 
     /// Finishes what is queued, and seals the views so that the next start need not rebuild them.
@@ -239,39 +285,5 @@ impl Journal {
         if let Some(Err(error)) = self.views.write().take().map(|views| guarded(|| views.seal())) {
             report(error);
         }
-    }
-}
-
-/// Whatever has queued up during one sync goes into the next together.
-fn write_forever(mut log: Log, queue: &mpsc::Receiver<Job>, journal: &Weak<Journal>) {
-    while let (Ok(first), Some(journal)) = (queue.recv(), journal.upgrade()) {
-        let (appends, erasures): (Vec<_>, Vec<_>) =
-            [first].into_iter().chain(queue.try_iter()).partition(|job| job.erases.is_empty());
-        if !appends.is_empty() {
-            append_together(&mut log, appends, &journal);
-        }
-        for Job { drafts, erases, done, .. } in erasures {
-            let erased = log.erase(&erases, drafts, now_ms()).map_err(log_error);
-            // Even a failed erasure may have been recorded.
-            journal.views.write().take_if(|views| guarded(|| views.catch_up(&journal.reader)).is_err());
-            journal.newest.send_replace(journal.reader.last_seq());
-            let _ = done.send(erased.map(|()| journal.reader.last_seq()));
-        }
-    }
-}
-
-fn append_together(log: &mut Log, mut jobs: Vec<Job>, journal: &Journal) {
-    let mut last_seq = journal.reader.last_seq();
-    let counts: Vec<_> = jobs.iter().map(|job| job.events.len() as u64).collect();
-    let written = log.append(jobs.iter_mut().map(|job| std::mem::take(&mut job.drafts)).collect()).map_err(log_error);
-    let outcome = written.map(|records| {
-        let events = jobs.iter_mut().flat_map(|job| job.events.drain(..));
-        let recorded = |(Record { seq, id, time_ms, stream, .. }, event)| Recorded { seq, id, time_ms, stream, event };
-        journal.fold(&records.into_iter().zip(events).map(recorded).collect::<Vec<_>>());
-        journal.newest.send_replace(journal.reader.last_seq());
-    });
-    for (job, count) in jobs.into_iter().zip(counts) {
-        last_seq += count;
-        let _ = job.done.send(outcome.clone().map(|()| last_seq));
     }
 }

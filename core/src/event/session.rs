@@ -57,6 +57,8 @@ pub enum StopReason {
     BrowserExited,
     /// Recorded by the next daemon, for a session that its predecessor never closed.
     DaemonDied,
+    /// Recorded late, for a session that ended while the log could not be written.
+    Unrecorded,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

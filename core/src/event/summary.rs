@@ -14,6 +14,7 @@ impl fmt::Display for Event {
                 StopReason::NeverStarted => "stop: the first page did not open".to_owned(),
                 StopReason::BrowserExited => "stop: the browser exited".to_owned(),
                 StopReason::DaemonDied => "stop: the daemon died".to_owned(),
+                StopReason::Unrecorded => "stop: the log could not be written".to_owned(),
             },
             Self::PlanLoaded(plan) => format!("plan: {} ({})", plan.title, counted(plan.steps.len(), "step")),
             Self::Marked(mark) => {
