@@ -74,7 +74,8 @@ impl Desk {
     fn news(&self, known: &Repo, checkout: &Checkout, is_thorough: bool) -> Vec<Event> {
         let (site, at) = (checkout.site(), self.memory.repo(&known.id));
         let is_new_site = !known.sites.contains(site);
-        let scanned = self.scanned.get(&site.git_dir).filter(|_| !is_new_site);
+        // The clock may have been set back since.
+        let scanned = self.scanned.get(&site.git_dir).filter(|then| !is_new_site && then.elapsed().is_ok());
         let renames = checkout.renames(scanned.copied().unwrap_or(UNIX_EPOCH));
         let mut seen = Repo { name: checkout.name(), sites: vec![site.clone()], renames, ..Repo::default() };
         if is_new_site || known.commits.is_empty() || (is_thorough && !known.has_history_in(checkout)) {
@@ -88,7 +89,7 @@ impl Desk {
         if known.commits.is_empty() && !is_new_site {
             renames.extend(self.unborn_renames(at, checkout));
         }
-        let moves = at.filter(|_| !renames.is_empty()).map(|repo| self.memory.follow(repo, &renames));
+        let moves = at.filter(|_| !renames.is_empty()).map(|repo| self.memory.follow(repo, &renames, now_ms()));
         news.map(Event::from).into_iter().chain(moves.into_iter().flatten()).collect()
     }
 

@@ -253,12 +253,13 @@ impl Memory {
     }
 
     /// Takes a repo's candidates along with their branch. `renames` are in the order that they happened.
-    pub fn follow(&self, repo: usize, renames: &[Rename]) -> Vec<Event> {
+    pub fn follow(&self, repo: usize, renames: &[Rename], now_ms: i64) -> Vec<Event> {
         let mut moves = Vec::new();
         for conclusion in self.conclusions.iter().filter(|each| each.repo == repo && each.now.state == State::Captured)
         {
             for (from, since_ms) in &conclusion.branches {
-                let later = renames.iter().filter(|rename| since_ms / 1000 <= rename.at_seconds);
+                // A time that is still to come was read before the clock was set back, and so before these renames.
+                let later = renames.iter().filter(|rename| since_ms / 1000 <= rename.at_seconds || *since_ms > now_ms);
                 let to = later.fold(from, |name, rename| if rename.from == *name { &rename.to } else { name });
                 if to != from {
                     moves.push(Moved { conclusion: conclusion.id.clone(), from: from.clone(), to: to.clone() }.into());

@@ -146,8 +146,8 @@ fn a_rename_takes_only_what_was_captured_before_it() {
     let mut machine = Machine::new("a");
     machine.capture("claim");
     let rename = |from: &str, to: &str, at_seconds| Rename { from: from.into(), to: to.into(), at_seconds };
-    assert_eq!(machine.memory.follow(0, &[rename("fix", "old", 4)]), []);
-    machine.record(machine.memory.follow(0, &[rename("fix", "next", 5), rename("next", "last", 6)]));
+    assert_eq!(machine.memory.follow(0, &[rename("fix", "old", 4)], i64::MAX), []);
+    machine.record(machine.memory.follow(0, &[rename("fix", "next", 5), rename("next", "last", 6)], i64::MAX));
     assert_eq!(["fix", "next", "last"].map(|branch| machine.served(Some(0), branch).len()), [0, 0, 1]);
 }
 
