@@ -58,11 +58,19 @@ pub fn read(path: &Path, home: &Home) -> Result<Archive> {
         ArchiveError::Invalid(_) => refuse(&error, "export it again; nothing was imported"),
         ArchiveError::TooLarge(..) => refuse(&error, "export each repo by itself, with `reverie export --repo`"),
         ArchiveError::Newer => refuse(&error, "upgrade reverie"),
+        ArchiveError::NoRoom(cause) => cannot("unpack it in", &home.scratch())(cause),
     })
 }
 
 fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+/// Removes what a daemon that died during a backup had written of it, which no reader could search.
+pub fn remove_unfinished_backups(home: &Home) {
+    let is_unfinished =
+        |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".tmp"));
+    files_in(&home.backups()).filter(is_unfinished).for_each(|path| drop(fs::remove_file(path)));
 }
 
 /// The backups, the exports that are still where they were, and the pieces of log set aside by a recovery.

@@ -126,6 +126,7 @@ impl Desk {
             Vectors::purge(&vectors, kept.map(|(conclusion, _)| conclusion.now.text.as_str()))
                 .map_err(cannot("rewrite", &vectors))?;
         }
+        archives::remove_unfinished_backups(&cx.daemon.home);
         let seqs = std::mem::take(self).memory.seqs_of(conclusions);
         Handle::current().block_on(cx.daemon.journal.erase(seqs, MEMORY_STREAM, why))?;
         self.catch_up(cx)

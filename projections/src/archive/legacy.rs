@@ -1,7 +1,7 @@
 //! Reading the export of Reverie's Python edition: a SQLite file. Ids come from its own, so a second import adds nothing.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{self, Read};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use reverie_core::event::{Entry, Event};
@@ -13,12 +13,15 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags};
 use serde_json::Value;
 
-use super::Result;
+use super::{ArchiveError, MAX_BYTES, Result};
 
 const SQLITE_HEADER: &[u8; 16] = b"SQLite format 3\0";
 const UNKNOWN_BRANCH: &str = "(imported)";
 /// Enough to know a clone by, though some were rebased away.
 const COMMITS_PER_REPO: usize = 8;
+const MAX_ROWS: usize = 1_000_000;
+/// A schema can compute values far larger than its file.
+const MAX_SQLITE_HEAP_BYTES: i64 = 64 << 20;
 
 /// The text columns of a row.
 #[derive(Default)]
@@ -48,7 +51,17 @@ fn rows(db: &Connection, table: &str) -> Result<Vec<Row>> {
         };
         Ok(Row(columns.iter().enumerate().filter_map(text).collect()))
     })?;
-    Ok(rows.collect::<Result<_, _>>()?)
+    let mut bytes = 0;
+    let within_limits = |(index, row): (usize, rusqlite::Result<Row>)| {
+        let row = row?;
+        bytes += row.0.iter().map(|(name, text)| (name.len() + text.len()) as u64).sum::<u64>();
+        match (index < MAX_ROWS, bytes <= MAX_BYTES) {
+            (false, _) => Err(format!("{table} is over the limit of {MAX_ROWS} rows").into()),
+            (_, false) => Err(ArchiveError::TooLarge("the text in brain.db", MAX_BYTES >> 20)),
+            _ => Ok(row),
+        }
+    };
+    rows.enumerate().map(within_limits).collect()
 }
 
 pub fn read(mut packed: impl Read, scratch: &Path) -> Result<Archive> {
@@ -57,11 +70,16 @@ pub fn read(mut packed: impl Read, scratch: &Path) -> Result<Archive> {
         return Err("brain.db is not a SQLite file".to_owned().into());
     }
     // A folder, as SQLite may put files of its own beside the database.
-    let folder = tempfile::tempdir_in(scratch)?;
+    let folder = tempfile::tempdir_in(scratch).map_err(ArchiveError::NoRoom)?;
     let path = folder.path().join("brain.db");
-    io::copy(&mut header.chain(packed), &mut std::fs::File::create(&path)?)?;
+    let mut unpacked = std::fs::File::create(&path).map_err(ArchiveError::NoRoom)?;
+    io::copy(&mut header.chain(packed), &mut unpacked).map_err(|error| match error.kind() {
+        ErrorKind::StorageFull | ErrorKind::QuotaExceeded => ArchiveError::NoRoom(error),
+        _ => error.into(),
+    })?;
     let db = Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
     db.pragma_update(None, "trusted_schema", false)?;
+    db.pragma_update(None, "hard_heap_limit", MAX_SQLITE_HEAP_BYTES)?;
     let verdict: String = db.query_row("pragma quick_check(1)", [], |row| row.get(0))?;
     if verdict != "ok" {
         return Err(format!("brain.db: {verdict}").into());

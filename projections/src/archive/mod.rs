@@ -1,22 +1,25 @@
 //! Memory as one ZIP: a manifest with checksums, the repos, and an event a line.
 
 mod legacy;
+mod members;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
+use members::Zip;
 use reverie_core::event::{DecodeError, Entry, Event};
 use reverie_core::memory::Archive;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
-use zip::{ZipArchive, ZipWriter};
 
 /// For the ZIP, and for each file in it once unpacked.
 pub const MAX_BYTES: u64 = 256 << 20;
-const MAX_SMALL_FILE_BYTES: u64 = 4 << 20;
 const MAX_LINE_BYTES: u64 = 1 << 20;
 const FORMAT: &str = "reverie-memory";
 const VERSION: u32 = 1;
@@ -32,6 +35,9 @@ pub enum ArchiveError {
     TooLarge(&'static str, u64),
     #[error("only a newer reverie can read it")]
     Newer,
+    /// The fault is this machine's, and not the file's.
+    #[error("it cannot be unpacked: {0}")]
+    NoRoom(io::Error),
 }
 
 macro_rules! means_invalid {
@@ -106,32 +112,12 @@ pub fn write(archive: &Archive, file: &File, now: jiff::Timestamp) -> io::Result
     zip.finish()?.flush()
 }
 
-struct Zip(ZipArchive<BufReader<File>>);
-
-impl Zip {
-    /// A ZIP may lie about a size, so the reader stops at the one that it gave.
-    fn member(&mut self, name: &'static str, limit: u64) -> Result<impl Read> {
-        self.0.index_for_name(name).ok_or_else(|| format!("it has no {name}"))?;
-        let member = self.0.by_name(name)?;
-        match member.size() {
-            size if size > limit => Err(ArchiveError::TooLarge(name, limit >> 20)),
-            size => Ok(member.take(size + 1)),
-        }
-    }
-
-    fn small_member(&mut self, name: &'static str) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        self.member(name, MAX_SMALL_FILE_BYTES)?.read_to_end(&mut bytes)?;
-        Ok(bytes)
-    }
-}
-
 /// Reads reverie's own format, or a ZIP with a `brain.db`, which is unpacked in `scratch` meanwhile.
 pub fn read(file: File, scratch: &Path) -> Result<Archive> {
     if file.metadata()?.len() > MAX_BYTES {
         return Err(ArchiveError::TooLarge("the file", MAX_BYTES >> 20));
     }
-    let mut zip = Zip(ZipArchive::new(BufReader::new(file))?);
+    let mut zip = Zip::open(file)?;
     let manifest: serde_json::Value = serde_json::from_slice(&zip.small_member(MANIFEST)?)?;
     let is_newer = |field: &str, known: u32| manifest[field].as_u64().is_some_and(|found| found > known.into());
     let archive = match &manifest["format"] {
@@ -157,6 +143,9 @@ fn read_own(zip: &mut Zip, manifest: &Manifest) -> Result<Archive> {
     let (mut events, mut hasher, mut line) =
         (BufReader::new(zip.member(EVENTS, MAX_BYTES)?), blake3::Hasher::new(), Vec::new());
     while events.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
+        if line.len() as u64 == MAX_LINE_BYTES {
+            return Err(ArchiveError::TooLarge("an event", MAX_LINE_BYTES >> 20));
+        }
         let at_line =
             |error: &dyn std::error::Error| format!("line {} of {EVENTS}: {error}", archive.entries.len() + 1);
         let Line::<&RawValue> { id, time_ms, kind, version, payload } =

@@ -3,6 +3,7 @@ use std::io::ErrorKind;
 
 use reverie_core::event::{Deleted, Event};
 use reverie_core::{Error, Result};
+use reverie_projections::run_folder::TRAIL;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -83,7 +84,7 @@ async fn erase(cx: &Context, run: &Stored) -> Result<()> {
                 _ => {}
             }
         }
-        files.push(run.folder.join(super::import_legacy::ORIGINAL_TRAIL));
+        files.extend([super::import_legacy::ORIGINAL_TRAIL, TRAIL, "run.json"].map(|name| run.folder.join(name)));
         // Files that were saved elsewhere are the user's.
         let is_inside =
             |file: &&std::path::PathBuf| file.canonicalize().is_ok_and(|file| file.starts_with(&run.folder));
