@@ -55,7 +55,10 @@ impl Document {
             let indent = raw.chars().take_while(|c| c.is_whitespace()).map(|c| if c == '\t' { 4 } else { 1 }).sum();
             let is_made_of = |mark: char| text.len() >= 3 && text.chars().all(|c| c == mark);
             let hashes = text.len() - text.trim_start_matches('#').len();
-            let (kind, text) = if text.starts_with("```") || text.starts_with("~~~") {
+            // With more backticks after it, it is code within a line, and its words must not be dropped.
+            let is_fence =
+                text.starts_with("~~~") || (text.starts_with("```") && !text.trim_start_matches('`').contains('`'));
+            let (kind, text) = if is_fence {
                 in_code = !in_code;
                 (Kind::Blank, "")
             } else if in_code {

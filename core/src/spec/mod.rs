@@ -14,6 +14,8 @@ use crate::text::{clip, fold, one_line, quoted};
 use crate::{Error, Result};
 
 pub const MAX_SPEC_BYTES: u64 = 1 << 20;
+/// With all that it includes, each as often as it is included.
+pub const MAX_INCLUDED_BYTES: usize = 4 << 20;
 const MAX_STEPS: usize = 1000;
 const MAX_STEP_CHARS: usize = 10_000;
 
@@ -141,7 +143,8 @@ pub fn plan_from(title: Option<String>, given: &[String], source: &str, section:
 /// Every other byte stays as it is.
 pub fn with_section(source: &str, name: &str, body: &str) -> String {
     let (document, newline) = (Document::parse(source), if source.contains("\r\n") { "\r\n" } else { "\n" });
-    let starts = [0].into_iter().chain(source.match_indices('\n').map(|(at, _)| at + 1));
+    let ends = source.match_indices(['\n', '\r']).filter(|(at, _)| !source[*at..].starts_with("\r\n"));
+    let starts = [0].into_iter().chain(ends.map(|(at, _)| at + 1));
     let starts: Vec<_> = starts.map(|at| if at == 0 && source.starts_with('\u{feff}') { 3 } else { at }).collect();
     let start_of = |line: &Line| starts.get(line.number - 1).copied().unwrap_or(source.len());
     let named = |name| document.headings().find(|(_, heading)| is_named(heading, name));
@@ -198,6 +201,7 @@ fn list_items(lines: &[Line], keep_all: bool) -> Result<Vec<String>> {
     let mut items: Vec<String> = Vec::new();
     let mut open_indent = None;
     let mut follows_item = false;
+    let has_items = lines.iter().any(|line| line.kind == Kind::Item);
     for line in lines {
         let is_inside = open_indent.is_some_and(|indent| line.indent > indent + usize::from(line.kind == Kind::Item));
         let joins = is_inside || keep_all || (follows_item && line.kind == Kind::Prose);
@@ -213,7 +217,7 @@ fn list_items(lines: &[Line], keep_all: bool) -> Result<Vec<String>> {
             (Kind::Code, Some(item)) if joins => *item += &format!(" `{}`", line.text),
             (Kind::Item, Some(item)) if !item.ends_with(['.', ':', ';', ',']) => *item += &format!(". {}", line.text),
             (_, Some(item)) if joins => *item += &format!(" {}", line.text),
-            (_, None) if keep_all && lines.iter().any(|line| line.kind == Kind::Item) => {
+            (_, None) if keep_all && has_items => {
                 let message =
                     format!("line {} is under Steps but is not a step: {}", line.number, quoted(&clip(&line.text, 80)));
                 return Err(Error::refused(message, "number it, or move it to a section such as '## Goal'"));

@@ -79,7 +79,44 @@ fn a_plan_reads_one_section_and_ignores_its_prose() {
     assert_eq!((&*plan.title, plan.steps), ("LOGIN-1 Sign in", vec!["First".into(), "Open".into(), "Close".into()]));
 }
 
+#[test]
+fn the_largest_spec_of_prose_is_refused_without_a_search_for_each_line() {
+    let source = format!("## Steps\n{}", "a\n".repeat(MAX_SPEC_BYTES as usize / 8));
+    assert!(Spec::parse(&source).unwrap_err().message.ends_with("no numbered or bulleted line"));
+}
+
 proptest::proptest! {
+    #[test]
+    fn steps_read_back_however_they_are_listed(
+        written in proptest::collection::vec("[A-Za-zé'\"`$][a-zé0-9'\"$#*<>.:-]{0,9}( [a-z]{1,5}){0,4}", 1..12),
+        marker in r"(-|\*|\+|•|[0-9]{1,3}[.)])[ \t]{1,3}",
+        newline in "( {0,2}(\n|\r\n|\r)){1,2}",
+        heading in "\u{feff}?#{1,4} (Steps|STEPS|steps:|Test steps)",
+    ) {
+        let lines: Vec<_> = [heading].into_iter().chain(written.iter().map(|step| format!("{marker}{step}"))).collect();
+        assert_eq!(steps(&lines.join(&newline)), written);
+    }
+
+    #[test]
+    fn every_word_under_steps_is_in_a_step(
+        lines in proptest::collection::vec((r"( {0,5})(- |2\. |> |\| |```|\*\*)?", r"(\.|\n|\n```\n)?"), 0..12),
+    ) {
+        let line = |((start, end), n): (&(String, String), usize)| {
+            format!("{start}w{n}w{}{end}\n", if start.ends_with('`') { "```" } else { "" })
+        };
+        let read = steps(&format!("## Steps\n1. First\n{}", lines.iter().zip(0..).map(line).collect::<String>())).concat();
+        assert!((0..lines.len()).all(|n| read.contains(&format!("w{n}w"))), "{read}");
+    }
+
+    #[test]
+    fn writing_a_section_leaves_the_steps(newlines in proptest::collection::vec("\n|\r\n|\r", 7)) {
+        let lines = ["# T", "## Walkthrough", "Old", "## Steps", "1. Click é", "## Evidence", "None"];
+        let source: String = lines.iter().zip(&newlines).flat_map(|(line, newline)| [*line, newline]).collect();
+        let plan = Spec::parse(&with_section(&source, "Walkthrough", "New")).unwrap().plan;
+        assert_eq!(plan.steps, ["Click é"]);
+        assert_eq!(plan.notes, ["Evidence: None", "Walkthrough: New"]);
+    }
+
     #[test]
     fn any_text_is_read_or_refused(source in "(## Steps|---|```|<!--|-->|[-#*1.) \té\r\n]|\\PC){0,40}") {
         if let Ok(spec) = Spec::parse(&source) {

@@ -19,6 +19,11 @@ impl Line<'_> {
     fn text(&self, field: &str) -> String {
         self.get(field).unwrap_or_default()
     }
+
+    /// A tool that rewrote the trail may have made `1.0` or `"1"` of it.
+    fn step(&self) -> Option<usize> {
+        self.0["step"].to_string().trim_matches('"').trim_end_matches(".0").parse().ok()
+    }
 }
 
 /// What has no kind of its own here is kept whole. A picture is an event after the line that names it.
@@ -47,7 +52,7 @@ fn convert(line: &Line) -> Option<Event> {
             }
             .into()
         }
-        "mark" => Marked { step: line.get("step")?, status: line.get("status")?, note: line.text("note") }.into(),
+        "mark" => Marked { step: line.step()?, status: line.get("status")?, note: line.text("note") }.into(),
         "note" => Noted { text: line.get("text")? }.into(),
         "act" => act(line)?,
         "goto" => acted(line, Action::Goto { url: literal(line.get("url")?) }, vec![], String::new()).into(),
@@ -75,7 +80,7 @@ fn convert(line: &Line) -> Option<Event> {
         }
         "checkpoint" => {
             let (title, source) = (line.text("title"), line.text("source"));
-            Raised { checkpoint: line.get("id")?, title, command: line.get("command"), step: line.get("step"), source }
+            Raised { checkpoint: line.get("id")?, title, command: line.get("command"), step: line.step(), source }
                 .into()
         }
         "resolve" => {

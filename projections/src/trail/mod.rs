@@ -1,6 +1,8 @@
 //! Reading a run's folder back into events: one that reverie wrote, or one of its Python edition.
 
 mod legacy;
+#[cfg(test)]
+mod tests;
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -8,11 +10,17 @@ use std::path::Path;
 
 use reverie_core::event::{Event, FrameTaken, Legacy, Recorded, Started, StopReason, Stopped};
 use reverie_core::text::digest;
+use reverie_store::MAX_PAYLOAD_BYTES;
 use serde_json::Value;
 
 use crate::run_folder::TRAIL;
 
 const MAX_TRAIL_BYTES: u64 = 256 << 20;
+/// An event takes far more memory than a short line does.
+const MAX_LINES: usize = 1_000_000;
+/// An event nests its line further, and one too deep for the JSON parser would stop every fold of the log.
+const MAX_DEPTH: usize = 64;
+const MAX_HIDDEN_LIST_BYTES: u64 = 16 << 20;
 pub const HIDDEN_LIST: &str = "hidden-runs.json";
 
 pub struct Trail {
@@ -31,33 +39,49 @@ impl Trail {
 
 /// The ids that a folder of runs lists as hidden.
 pub fn hidden_in(root: &Path) -> Vec<String> {
-    let text = fs::read_to_string(root.join(HIDDEN_LIST)).unwrap_or_default();
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
+    let bytes = read_within(&root.join(HIDDEN_LIST), MAX_HIDDEN_LIST_BYTES).unwrap_or_default();
+    serde_json::from_str(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')).unwrap_or_default()
+}
+
+fn over(limit: String) -> io::Error {
+    io::Error::new(ErrorKind::FileTooLarge, format!("it is over the limit of {limit}"))
+}
+
+fn read_within(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
+    match path.metadata()? {
+        file if !file.is_file() => Err(ErrorKind::NotFound.into()),
+        file if file.len() > max_bytes => Err(over(format!("{} MiB", max_bytes >> 20))),
+        _ => fs::read(path),
+    }
+}
+
+/// The lines that are not blank. Files that were joined may each have brought a byte order mark.
+fn lines_of(text: &str) -> io::Result<Vec<&str>> {
+    let lines = text.split(['\n', '\r']).map(|line| line.trim_start_matches('\u{feff}').trim_end_matches(','));
+    let lines: Vec<_> = lines.filter(|line| !line.trim().is_empty()).take(MAX_LINES + 1).collect();
+    if lines.len() > MAX_LINES {
+        Err(over(format!("{MAX_LINES} lines")))
+    } else if lines.iter().any(|line| line.len() > MAX_PAYLOAD_BYTES) {
+        Err(over(format!("{} MiB a line", MAX_PAYLOAD_BYTES >> 20)))
+    } else {
+        Ok(lines)
+    }
 }
 
 /// A time with no zone is taken to be `utc_offset_seconds` east of UTC.
 pub fn read(folder: &Path, utc_offset_seconds: i32) -> io::Result<Trail> {
-    let path = folder.join(TRAIL);
-    match path.metadata()? {
-        file if !file.is_file() => return Err(ErrorKind::NotFound.into()),
-        file if file.len() > MAX_TRAIL_BYTES => {
-            return Err(io::Error::other(format!("it is over the limit of {} MiB", MAX_TRAIL_BYTES >> 20)));
-        }
-        _ => {}
-    }
-    let (bytes, name) = (fs::read(path)?, folder.file_name().unwrap_or_default().to_string_lossy().into_owned());
+    let bytes = read_within(&folder.join(TRAIL), MAX_TRAIL_BYTES)?;
+    let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let offset = jiff::tz::Offset::from_seconds(utc_offset_seconds).unwrap_or(jiff::tz::Offset::UTC);
     let time_of = |line: &Value| {
         let text = line["t"].as_str()?;
         text.parse().ok().or_else(|| offset.to_timestamp(text.parse().ok()?).ok()).map(jiff::Timestamp::as_millisecond)
     };
     let (mut events, mut unreadable) = (Vec::<Recorded>::new(), 0);
-    for text in
-        String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').lines().filter(|line| !line.trim().is_empty())
-    {
+    for text in lines_of(&String::from_utf8_lossy(&bytes))? {
         let line = serde_json::from_str(text)
             .ok()
-            .filter(|line: &Value| line["event"].is_string() || line["kind"].is_string());
+            .filter(|line: &Value| (line["event"].is_string() || line["kind"].is_string()) && depth(line) <= MAX_DEPTH);
         let line = line.unwrap_or_else(|| text.into());
         unreadable += usize::from(line.is_string());
         let time_ms = time_of(&line).or(events.last().map(|last| last.time_ms)).unwrap_or_default();
@@ -80,6 +104,12 @@ pub fn read(folder: &Path, utc_offset_seconds: i32) -> io::Result<Trail> {
     Ok(Trail { events, unreadable })
 }
 
+fn depth(value: &Value) -> usize {
+    let inside =
+        value.as_array().into_iter().flatten().chain(value.as_object().into_iter().flat_map(|map| map.values()));
+    inside.map(|inner| depth(inner) + 1).max().unwrap_or(0)
+}
+
 /// A trail is a file of the project, so it must not be able to speak of memory or of other runs.
 fn is_of_a_session(event: &Event) -> bool {
     let kinds =
@@ -100,6 +130,8 @@ fn begin_and_end(events: &mut Vec<Recorded>, folder: String, utc_offset_seconds:
         (started.session, started.utc_offset_seconds) =
             (folder.rsplitn(3, '-').last().unwrap_or_default().to_owned(), utc_offset_seconds);
     }
+    started.utc_offset_seconds =
+        jiff::tz::Offset::from_seconds(started.utc_offset_seconds).map_or(0, |valid| valid.seconds());
     let event = Started { folder, trail_dir: None, imported: Some(digest), ..started }.into();
     events.insert(0, Recorded { seq, id: 0, time_ms, stream: String::new(), event });
     if !events.iter().any(|recorded| matches!(recorded.event, Event::Stopped(_))) {

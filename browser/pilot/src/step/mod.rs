@@ -8,6 +8,8 @@ mod list;
 mod pattern;
 mod phrases;
 #[cfg(test)]
+mod properties;
+#[cfg(test)]
 mod tests;
 mod tokens;
 mod which;
@@ -213,11 +215,11 @@ fn split(step: &str) -> Vec<Vec<Token>> {
 
 /// "When I click Save" and "The user clicks Save" both say "Click Save".
 fn as_commands(tokens: Vec<Token>) -> Vec<Token> {
-    let mut commands: Vec<Token> = Vec::new();
+    let (mut commands, mut start) = (Vec::<Token>::new(), 0);
     for token in tokens {
-        let start =
-            commands.iter().rposition(|each| *each == Token::Stop || each.is_connector() || each.is_any("then"));
-        let start = start.map_or(0, |at| at + 1);
+        if commands.last().is_some_and(|last| *last == Token::Stop || last.is_connector() || last.is_any("then")) {
+            start = commands.len();
+        }
         let follows_subject = pattern::fit("given|when? i|you|we|the_user", &commands[start..], |_| Some(())).is_some();
         let verb = match &token {
             Token::Word(word) if follows_subject => {
@@ -236,6 +238,7 @@ fn as_commands(tokens: Vec<Token>) -> Vec<Token> {
         // "Expected:" opens a statement even where no full stop came before it.
         if token == Token::Word("Expected".to_owned()) && commands.len() > start {
             commands.push(Token::Stop);
+            start = commands.len();
         }
         commands.push(verb.unwrap_or(token));
     }

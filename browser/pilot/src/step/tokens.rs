@@ -98,7 +98,9 @@ fn quotation(rest: &str) -> Option<(String, &str)> {
     })?;
     let text = match *open {
         // **'Save'** is one quotation, not two.
-        "**" => quotation(text).filter(|(_, after)| after.is_empty()).map_or(text.to_owned(), |(inner, _)| inner),
+        "**" if !text.starts_with("**") => {
+            quotation(text).filter(|(_, after)| after.is_empty()).map_or(text.to_owned(), |(inner, _)| inner)
+        }
         plain if plain.is_ascii() => text.to_owned(),
         // The editor that curled the outer marks curled the inner ones too.
         _ => text.chars().map(straighten_quotes).collect(),
