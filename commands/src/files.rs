@@ -7,12 +7,17 @@ use std::path::{Path, PathBuf};
 
 use reverie_core::{Error, Result};
 
+pub const FULL_DISK_HINT: &str = "free some space on that disk, then run it again";
+const TOO_LARGE_HINT: &str = "split it, or check that it is the right file";
+
 pub fn cannot(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |error| {
         let message = format!("cannot {verb} {}: {error}", path.display());
         match error.kind() {
             ErrorKind::InvalidData => Error::refused(message, "save it as UTF-8"),
             ErrorKind::NotFound | ErrorKind::IsADirectory => Error::refused(message, "check the path"),
+            ErrorKind::FileTooLarge => Error::refused(message, TOO_LARGE_HINT),
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => Error::failed(message, FULL_DISK_HINT),
             _ => Error::failed(message, "check its permissions, and that the disk has room"),
         }
     }
@@ -25,37 +30,55 @@ pub fn absolute(cwd: &Path, path: &Path) -> PathBuf {
     in_real_folder().unwrap_or(joined)
 }
 
+/// Not a pipe or a device: opening or reading one might never end, and would hold up the daemon.
+fn open(path: &Path, max_bytes: u64) -> Result<File> {
+    match path.metadata().map_err(cannot("read", path))? {
+        found if found.is_dir() => Err(cannot("read", path)(ErrorKind::IsADirectory.into())),
+        found if !found.is_file() => {
+            Err(Error::refused(format!("cannot read {}: it is not a file", path.display()), "save it as a file first"))
+        }
+        found if found.len() > max_bytes => Err(too_large(path, max_bytes)),
+        _ => File::open(path).map_err(cannot("read", path)),
+    }
+}
+
+fn too_large(name: &Path, max_bytes: u64) -> Error {
+    Error::refused(format!("{} is over the limit of {} MiB", name.display(), max_bytes >> 20), TOO_LARGE_HINT)
+}
+
 /// Without a byte order mark.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
-    read_text_from(File::open(path).map_err(cannot("read", path))?, path, max_bytes)
+    read_text_from(open(path, max_bytes)?, path, max_bytes)
 }
 
 pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
-    read_bytes_from(File::open(path).map_err(cannot("read", path))?, path, max_bytes)
+    read_bytes_from(open(path, max_bytes)?, path, max_bytes)
 }
 
 fn read_bytes_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(max_bytes + 1).read_to_end(&mut bytes).map_err(cannot("read", name))?;
     if bytes.len() as u64 > max_bytes {
-        let message = format!("{} is over the limit of {} MiB", name.display(), max_bytes >> 20);
-        return Err(Error::refused(message, "split it, or check that it is the right file"));
+        return Err(too_large(name, max_bytes));
     }
     Ok(bytes)
 }
 
 pub fn read_text_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<String> {
-    let text = io::read_to_string(&read_bytes_from(source, name, max_bytes)?[..]).map_err(cannot("read", name))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    // UTF-16 with no mark passes for UTF-8, and would read as nothing at all.
+    let text = String::from_utf8(read_bytes_from(source, name, max_bytes)?)
+        .ok()
+        .filter(|text| !text.bytes().take(2).any(|byte| byte == 0));
+    let mut text =
+        text.ok_or_else(|| cannot("read", name)(io::Error::new(ErrorKind::InvalidData, "it is not UTF-8 text")))?;
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    Ok(text)
 }
 
 /// The whole path of a file that can be read.
 pub fn readable(from: &Path, file: &Path) -> Result<String> {
     let path = absolute(from, file);
-    File::open(&path)
-        .and_then(|mut file| file.read(&mut [0]))
-        .map(|_| path.display().to_string())
-        .map_err(cannot("read", file))
+    open(&path, u64::MAX).map(|_| path.display().to_string())
 }
 
 /// Replaces a file of the project whole. It keeps its permissions, and a link to it stays a link.
@@ -67,17 +90,18 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
         let mut file = tempfile::Builder::new().permissions(fs::Permissions::from_mode(0o666)).tempfile_in(folder)?;
         path.metadata().map_or(Ok(()), |old| file.as_file().set_permissions(old.permissions()))?;
         file.write_all(text.as_bytes())?;
+        file.as_file().sync_data()?;
         file.persist(&path)?;
         Ok(())
     };
     write().map_err(cannot("write", path))
 }
 
-/// A file, or standard input for `-`.
+/// A file or a pipe, or standard input for `-`. Only a client may wait for those.
 pub fn read_input(path: &Path, max_bytes: u64) -> Result<String> {
     match path.to_str() {
         Some("-") => read_text_from(io::stdin(), Path::new("standard input"), max_bytes),
-        _ => read_text(path, max_bytes),
+        _ => read_text_from(File::open(path).map_err(cannot("read", path))?, path, max_bytes),
     }
 }
 
@@ -88,6 +112,7 @@ pub fn write_private(path: &Path, bytes: &[u8]) -> Result<()> {
         fs::create_dir_all(folder)?;
         let mut file = tempfile::NamedTempFile::new_in(folder)?;
         file.write_all(bytes)?;
+        file.as_file().sync_data()?;
         file.persist(path)?;
         Ok(())
     };

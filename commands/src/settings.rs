@@ -166,7 +166,7 @@ fn parse_env(text: &str) -> BTreeMap<String, String> {
         let value = in_quotes('"').or(in_quotes('\'')).unwrap_or(value.split(" #").next()?.trim_end());
         variables::is_name(name.trim()).then(|| (name.trim().to_owned(), value.to_owned()))
     };
-    text.lines().filter_map(assignment).collect()
+    text.split(['\n', '\r']).filter_map(assignment).collect()
 }
 
 fn parse_config(text: &str, path: &Path) -> Result<BTreeMap<String, String>> {
@@ -202,7 +202,7 @@ mod tests {
     #[test]
     fn env_values_are_literal() {
         let values = super::parse_env(
-            "# note\r\nexport A=p$ss#1\r\n\r\nB = \"x # y\" # why\nC='it''s'\nD=two words # why\nnot a line",
+            "# note\r\nexport A=p$ss#1\r\n\r\nB = \"x # y\" # why\rC='it''s'\nD=two words # why\nnot a line",
         );
         assert_eq!(values.into_values().collect::<Vec<_>>(), ["p$ss#1", "x # y", "it''s", "two words"]);
     }

@@ -206,7 +206,14 @@ impl<'a> Shelf<'a> {
             return Ok(Stored { detail, folder: session.folder(), started: session.started, events, is_in_log: true });
         }
         let all = self.list()?;
-        let Listed { run, folder, .. } = self.pick(&all, name)?;
+        // A trail that cannot be read is not listed, and asking for it by name says why.
+        let unreadable = || {
+            let folders = self.roots.iter().flat_map(|root| &root.folders).map(|parent| parent.join(folder_of(name)));
+            folders
+                .filter(|folder| folder.join(TRAIL).is_file())
+                .find_map(|folder| trail::read(&folder, 0).map_err(cannot("read", &folder.join(TRAIL))).err())
+        };
+        let Listed { run, folder, .. } = self.pick(&all, name).map_err(|unknown| unreadable().unwrap_or(unknown))?;
         let folder = folder.clone().expect("a run in the log was found there");
         let mut trail = trail::read(&folder, cx.utc_offset()).map_err(cannot("read", &folder))?;
         trail.events.iter_mut().for_each(|each| Redactor::default().redact(&mut each.event));

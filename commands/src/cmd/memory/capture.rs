@@ -16,6 +16,7 @@ use crate::repo::Checkout;
 const MAX_FILES: usize = 32;
 const MAX_KIND_CHARS: usize = 40;
 const MAX_JSONL_BYTES: u64 = 64 << 20;
+const MAX_CLAIMS: usize = 200_000;
 
 /// Record a conclusion. It is served on this branch at once, and on every branch when a person accepts it
 ///
@@ -106,9 +107,13 @@ impl Command for Args {
             self.claims.push(Claim { text, files, kind: None, line: None });
             return Ok(());
         };
-        for (text, line) in
-            files::read_input(path, MAX_JSONL_BYTES)?.lines().zip(1..).filter(|(text, _)| !text.trim().is_empty())
-        {
+        let source = files::read_input(path, MAX_JSONL_BYTES)?;
+        let lines = source.lines().flat_map(|line| line.split('\r'));
+        for (text, line) in lines.zip(1..).filter(|(text, _)| !text.trim().is_empty()) {
+            if self.claims.len() == MAX_CLAIMS {
+                let message = format!("{} is over the limit of {MAX_CLAIMS} conclusions", path.display());
+                return Err(Error::refused(message, "split it"));
+            }
             let claim: Claim = serde_json::from_str(text).map_err(|error| {
                 let cause = error.to_string().replace("at line 1 ", "at ");
                 Error::refused(

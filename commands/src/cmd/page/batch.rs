@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
@@ -9,6 +10,15 @@ use crate::client::print;
 use crate::command::lines;
 use crate::files;
 use crate::protocol::{Caller, Output};
+
+const MAX_SCRIPT_BYTES: u64 = 16 << 20;
+const MAX_LINES: usize = 100_000;
+const MAX_DEPTH: usize = 4;
+
+thread_local! {
+    /// How many batches are being parsed around this one.
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
+}
 
 /// Run several commands in one call, and stop at the first that fails
 ///
@@ -81,10 +91,21 @@ impl Command for Args {
 
     fn prepare(&mut self, caller: &Caller) -> Result<()> {
         if self.commands.is_empty() {
-            let script = files::read_input(self.file.as_deref().unwrap_or(Path::new("-")), 16 << 20)?;
+            let script = files::read_input(self.file.as_deref().unwrap_or(Path::new("-")), MAX_SCRIPT_BYTES)?;
+            if script.lines().nth(MAX_LINES).is_some() {
+                return Err(Error::refused(format!("the batch is over the limit of {MAX_LINES} lines"), "split it"));
+            }
             self.commands.extend(script.lines().map(str::to_owned));
         }
-        *self = Self::parse(&self.commands, caller, |_| Ok(()))?;
+        let depth = DEPTH.get();
+        if depth == MAX_DEPTH {
+            let message = format!("batches are nested over the limit of {MAX_DEPTH} deep");
+            return Err(Error::refused(message, "check that the file does not name itself"));
+        }
+        DEPTH.set(depth + 1);
+        let parsed = Self::parse(&self.commands, caller, |_| Ok(()));
+        DEPTH.set(depth);
+        *self = parsed?;
         Ok(())
     }
 

@@ -5,8 +5,10 @@ use serde_json::json;
 
 use super::prelude::*;
 use crate::command::Done;
-use crate::files::cannot;
+use crate::files;
 use crate::session::parse_header;
+
+const MAX_BODY_BYTES: u64 = 64 << 20;
 
 /// Answer matching requests with a made-up response, or list such routes
 ///
@@ -48,7 +50,7 @@ impl Command for Args {
         routes.retain(|route| self.pattern.as_ref().map_or(!self.clear, |pattern| route.pattern != *pattern));
         if let Some(pattern) = self.pattern.filter(|_| !self.clear) {
             let body = match self.file {
-                Some(file) => std::fs::read(cx.caller.cwd.join(&file)).map_err(cannot("read", &file))?,
+                Some(file) => files::read_bytes(&cx.caller.cwd.join(file), MAX_BODY_BYTES)?,
                 None => self.body.unwrap_or_default().into_bytes(),
             };
             let guess = match body.trim_ascii_start().first() {
