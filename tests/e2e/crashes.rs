@@ -52,7 +52,7 @@ fn fifty_kills_during_writes_lose_nothing_that_was_acknowledged() {
     assert_eq!(column(&env.json("runs list")["runs"], "result"), ["incomplete"; KILLS]);
 }
 
-fn with_history() -> Env {
+pub fn with_history() -> Env {
     let env = Env::with_page("<button>Pay</button>");
     env.git("init");
     for line in [
@@ -68,7 +68,7 @@ fn with_history() -> Env {
     env
 }
 
-fn answers(env: &Env) -> Vec<serde_json::Value> {
+pub fn answers(env: &Env) -> Vec<serde_json::Value> {
     ["runs list", "events --all", "events --run last", "progress --run last", "recall", "review --list"]
         .map(|line| env.json(line))
         .into()

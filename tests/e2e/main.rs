@@ -13,6 +13,7 @@ mod dashboard;
 mod django;
 mod engines;
 mod extension;
+mod faults;
 mod hard_pages;
 mod inspect;
 mod install;

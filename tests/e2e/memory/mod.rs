@@ -1,6 +1,6 @@
 //! Memory, on real git repos.
 
-mod archives;
+pub mod archives;
 mod capture;
 mod legacy;
 mod review;
