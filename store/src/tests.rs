@@ -44,6 +44,15 @@ impl Fixture {
     }
 }
 
+fn with_interrupted_erasure() -> Fixture {
+    let log = fixture();
+    Log::open(&log.folder).unwrap().0.erase(&[2], vec![], 9).unwrap();
+    let mut bytes = fs::read(&log.file).unwrap();
+    bytes[..log.bytes.len()].copy_from_slice(&log.bytes);
+    fs::write(&log.file, bytes).unwrap();
+    log
+}
+
 fn last_segment(folder: &Path) -> PathBuf {
     Segment::list(folder).unwrap().pop().unwrap().path
 }
@@ -146,11 +155,7 @@ fn erasure_removes_the_bytes_and_keeps_the_chain() {
 
 #[test]
 fn an_interrupted_erasure_is_finished_on_opening() {
-    let log = fixture();
-    Log::open(&log.folder).unwrap().0.erase(&[2], vec![], 9).unwrap();
-    let mut bytes = fs::read(&log.file).unwrap();
-    bytes[..log.bytes.len()].copy_from_slice(&log.bytes);
-    fs::write(&log.file, bytes).unwrap();
+    let log = with_interrupted_erasure();
     assert_eq!(texts(&Log::open(&log.folder).unwrap().0)[..3], ["a", "", "c"]);
 }
 
@@ -226,11 +231,7 @@ fn repair_does_not_finish_half_an_append() {
 
 #[test]
 fn repair_finishes_an_erasure_though_later_records_are_lost() {
-    let log = fixture();
-    Log::open(&log.folder).unwrap().0.erase(&[2], vec![], 9).unwrap();
-    let mut bytes = fs::read(&log.file).unwrap();
-    bytes[..log.bytes.len()].copy_from_slice(&log.bytes);
-    fs::write(&log.file, bytes).unwrap();
+    let log = with_interrupted_erasure();
     Acknowledged::open(&log.folder).raise_to(5);
     repair(&log.folder, &log.home.path().join("old")).unwrap();
     assert_eq!(texts(&Log::open(&log.folder).unwrap().0), ["a", "", "c", "[2]", "{}"]);
