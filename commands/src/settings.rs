@@ -10,14 +10,17 @@ use reverie_core::{Error, Result, variables};
 use crate::protocol::Caller;
 use crate::{files, project};
 
+const USUAL_FRAME_BUDGET_MB: u64 = 2000;
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 /// The keys of `config.toml`. Each is also the variable `REVERIE_<KEY>`.
-const KEYS: [&str; 12] = [
+const KEYS: &[&str] = &[
     "basic_auth",
     "browser",
+    "capture_model",
     "dialogs",
     "download_dir",
+    "frame_budget_mb",
     "headers",
     "insecure",
     "locale",
@@ -25,6 +28,7 @@ const KEYS: [&str; 12] = [
     "proxy",
     "session",
     "timezone",
+    "ui_port",
     "viewport",
 ];
 
@@ -131,6 +135,13 @@ impl Settings {
         Ok(self.users_own("model_dir", "a model to run")?.map(|(folder, layer)| layer.base.join(folder)))
     }
 
+    /// In bytes.
+    pub fn frame_budget(&self) -> Result<u64> {
+        let megabytes = self.get("frame_budget_mb").map_or(Ok(USUAL_FRAME_BUDGET_MB), |text| text.trim().parse());
+        let unusable = |_| Error::refused("frame_budget_mb is not a whole number", "give megabytes, such as 2000");
+        megabytes.map(|megabytes: u64| megabytes.saturating_mul(1_000_000)).map_err(unusable)
+    }
+
     pub fn download_dir(&self) -> Result<Option<PathBuf>> {
         let Some((folder, layer)) = self.find(&variable_for("download_dir")) else { return Ok(None) };
         let path = layer.base.join(folder);
@@ -196,6 +207,7 @@ fn parse_config(text: &str, path: &Path) -> Result<(BTreeMap<String, String>, Po
         let value = match value {
             _ if !KEYS.contains(&key.as_str()) => return Err(refuse(format!("{} is not a setting", quoted(&key)))),
             toml::Value::String(text) => Some(text),
+            toml::Value::Integer(number) => Some(number.to_string()),
             toml::Value::Boolean(flag) => Some(flag.to_string()),
             toml::Value::Array(items) => {
                 items.iter().map(toml::Value::as_str).collect::<Option<Vec<_>>>().map(|items| items.join("\n"))
@@ -204,7 +216,9 @@ fn parse_config(text: &str, path: &Path) -> Result<(BTreeMap<String, String>, Po
         };
         Ok((
             variable_for(&key),
-            value.ok_or_else(|| refuse(format!("{key} must be text, true or false, or a list of texts")))?,
+            value.ok_or_else(|| {
+                refuse(format!("{key} must be text, a whole number, true or false, or a list of texts"))
+            })?,
         ))
     };
     let (policies, others): (Vec<_>, Vec<_>) =

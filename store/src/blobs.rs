@@ -3,6 +3,9 @@
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
 
 use crate::error::At;
 use crate::{Result, files};
@@ -12,11 +15,19 @@ const SET_ASIDE: &str = "damaged";
 #[derive(Clone)]
 pub struct Blobs {
     folder: PathBuf,
+    /// Counted when first asked for.
+    bytes: Arc<Mutex<Option<u64>>>,
 }
 
 impl Blobs {
     pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned() }
+        Self { folder: folder.to_owned(), bytes: Arc::default() }
+    }
+
+    /// How much they hold together.
+    pub fn bytes(&self) -> u64 {
+        let files = || fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        *self.bytes.lock().get_or_insert_with(|| files().flat_map(|file| file.metadata()).map(|file| file.len()).sum())
     }
 
     /// Stores the bytes durably, so an event may name the hash as soon as this returns.
@@ -26,6 +37,7 @@ impl Blobs {
         // One that was damaged is made good.
         if !fs::read(&path).is_ok_and(|stored| stored == bytes) {
             files::create_durably(&path, bytes)?;
+            self.bytes.lock().iter_mut().for_each(|held| *held += bytes.len() as u64);
         }
         Ok(hash)
     }
@@ -35,10 +47,12 @@ impl Blobs {
         let Ok(path) = blake3::Hash::from_hex(hash).map(|hash| self.folder.join(hash.to_string())) else {
             return Ok(());
         };
-        [path.with_extension(SET_ASIDE), path].iter().try_for_each(|path| match fs::remove_file(path) {
+        let removed = [path.with_extension(SET_ASIDE), path].iter().try_for_each(|path| match fs::remove_file(path) {
             Err(error) if error.kind() != ErrorKind::NotFound => Err(error).at(path),
             _ => Ok(()),
-        })
+        });
+        *self.bytes.lock() = None;
+        removed
     }
 
     /// The files that no longer match their names.

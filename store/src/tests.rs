@@ -268,3 +268,32 @@ proptest! {
         prop_assert_eq!(fs::read(kept.join(segment.path.file_name().unwrap())).unwrap(), bytes);
     }
 }
+
+#[test]
+fn a_kept_outline_is_used_only_while_it_fits_its_segment() {
+    let home = tempfile::tempdir().unwrap();
+    let (folder, outlines) = (home.path().join("log"), home.path().join("outlines"));
+    let open = || {
+        let (mut log, _) = Log::open(&folder).unwrap();
+        log.segment_bytes = 300;
+        log.reader().keep_outlines_in(outlines.clone());
+        log
+    };
+    let fill = |words: [&str; 5]| {
+        let mut log = open();
+        words.iter().for_each(|word| drop(log.append(vec![vec![draft(word)]]).unwrap()));
+        log.erase(&[2], vec![], 0).unwrap();
+        log.append(vec![vec![draft(&"z".repeat(400))]]).unwrap();
+        log.append(vec![vec![draft("last")]]).unwrap();
+    };
+    fill(["a", "b", "c", "d", "e"]);
+    assert_eq!(texts(&open())[..3], ["a", "", "c"]);
+    let mut kept = fs::read(outlines.join("1")).unwrap();
+    kept[44] ^= 4;
+    fs::write(outlines.join("1"), kept).unwrap();
+    assert_eq!(texts(&open())[..3], ["a", "", "c"]);
+
+    fs::remove_dir_all(&folder).unwrap();
+    fill(["ab", "", "c", "d", "e"]);
+    assert_eq!(texts(&open())[..3], ["ab", "", "c"]);
+}

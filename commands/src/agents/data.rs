@@ -19,11 +19,12 @@ use crate::home::Home;
 use crate::memory::archives;
 
 /// Everything that reverie writes there. A folder goes only once it is empty.
-const OURS: [&str; 12] = [
-    r"daemon\.(log|old\.log|lock|sock|b\d+)|start\.lock",
-    r"(log|log-damaged-\d+)(/(\d{16}\.seg|\.tmp\w{6}|torn(/\d+-[0-9a-f]{8}\.bin)?))?",
-    r"blobs(/([0-9a-f]{64}|\.tmp\w{6}))?",
+const OURS: &[&str] = &[
+    r"daemon\.(log|old\.log|lock|sock|b\d+)|start\.lock|dashboard\.json",
+    r"(log|log-damaged-\d+)(/(\d{16}\.seg|acknowledged|\.tmp\w{6}|torn(/\d+-[0-9a-f]{8}\.bin)?))?",
+    r"blobs(/([0-9a-f]{64}(\.damaged)?|\.tmp\w{6}))?",
     r"sled(/(conf|db|sealed|snap\.[0-9A-F]{16}.*|blobs(/\d+)?))?",
+    r"outlines(/\d+)?",
     r"vectors(/[0-9a-f]{16})?",
     r"models(/all-MiniLM-L6-v2(/(tokenizer\.json|\.tmp\w{6}|onnx(/(model\.onnx|\.tmp\w{6}))?))?)?",
     r"backups(/pre-reset-[\d-]+\.zip)?",
@@ -70,7 +71,7 @@ pub fn export_and_stop(client: &Client, folder: &Path) -> Result<Option<PathBuf>
 /// Returns what it left there.
 pub fn delete(home: &Home) -> Result<Vec<PathBuf>> {
     let _locks = (home.hold_start_lock()?, lock_log(home)?);
-    let ours = RegexSet::new(OURS.map(|pattern| format!("^(?s:{pattern})$"))).expect("the patterns are valid");
+    let ours = RegexSet::new(OURS.iter().map(|pattern| format!("^(?s:{pattern})$"))).expect("the patterns are valid");
     let mut kept = vec![];
     delete_inside(&home.0, &home.0, &ours, &mut kept)?;
     // Either may be missing, and the folder may not be empty.

@@ -87,6 +87,7 @@ impl Journal {
     pub fn open(home: &Home) -> Result<Arc<Self>> {
         let (log, torn) = Log::open(&home.log()).map_err(log_error)?;
         let (reader, mut notices) = (log.reader(), Vec::new());
+        reader.keep_outlines_in(home.outlines());
         notices.extend(torn.map(|torn| {
             format!(
                 "a torn write of {} bytes, never acknowledged, was set aside in {}",

@@ -69,8 +69,7 @@ pub async fn guard(State(site): State<Site>, mut request: Request, next: Next) -
             request.extensions_mut().insert(Visit { site, space });
             next.run(request).await
         }
-        Ok(Admitted::WithToken { path }) => {
-            let token = &site.server.token;
+        Ok(Admitted::WithToken { path, token }) => {
             let cookie = format!("{COOKIE}={token}; Path={path}; Max-Age={COOKIE_SECONDS}; HttpOnly; SameSite=Lax");
             ([(header::SET_COOKIE, cookie)], Redirect::to(&path)).into_response()
         }
@@ -86,11 +85,12 @@ enum Admitted {
     /// It is sent on to an address with no token in it.
     WithToken {
         path: String,
+        token: String,
     },
 }
 
 fn admit(site: &Site, request: &Request) -> Result<Admitted, (StatusCode, &'static str)> {
-    let Server { port, token, spaces, is_stopped, .. } = &*site.server;
+    let Server { port, token_hashes, spaces, is_stopped, .. } = &*site.server;
     let header = |name: &str| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
     // Another name that resolves to this machine would make a stranger's page same-origin.
     let host =
@@ -108,21 +108,19 @@ fn admit(site: &Site, request: &Request) -> Result<Admitted, (StatusCode, &'stat
         return Err((StatusCode::SERVICE_UNAVAILABLE, "The daemon is stopping. Run: reverie ui"));
     }
 
-    // Hashes are compared in constant time.
-    let is_token = |given: &str| blake3::hash(given.as_bytes()) == blake3::hash(token.as_bytes());
-    let has = |pairs: &str, separator, name: &str| {
+    let token_in = |pairs: &str, separator, name: &str| {
+        let mut pairs = pairs.split(separator).filter_map(|pair: &str| pair.trim().split_once('='));
         pairs
-            .split(separator)
-            .filter_map(|pair: &str| pair.trim().split_once('='))
-            .any(|(n, v)| n == name && is_token(v))
+            .find(|(key, value)| *key == name && token_hashes.contains(&super::hash_of(value)))
+            .map(|(_, token)| token.to_owned())
     };
     let id = request.uri().path().split('/').nth(1).unwrap_or_default();
     let space = spaces.lock().get(id).cloned();
-    match space {
-        Some(_) if is_read && has(request.uri().query().unwrap_or_default(), '&', "token") => {
-            Ok(Admitted::WithToken { path: format!("/{id}/") })
+    match (space, token_in(request.uri().query().unwrap_or_default(), '&', "token")) {
+        (Some(_), Some(token)) if is_read => Ok(Admitted::WithToken { path: format!("/{id}/"), token }),
+        (Some(space), _) if token_in(header("cookie").unwrap_or_default(), ';', COOKIE).is_some() => {
+            Ok(Admitted::Visitor(space))
         }
-        Some(space) if has(header("cookie").unwrap_or_default(), ';', COOKIE) => Ok(Admitted::Visitor(space)),
         _ => Err((StatusCode::UNAUTHORIZED, "This address needs its token. For a new one, run: reverie ui")),
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use regex::Regex;
-use reverie_core::Result;
 use serde_json::json;
 
 use super::runs::Viewed;
@@ -60,12 +59,12 @@ pub fn find(name: &str) -> Option<(&'static str, &'static str)> {
 }
 
 /// A page that needs nothing else. `frames` has each blob's JPEG in base64.
-pub fn report(viewed: &Viewed, frames: &BTreeMap<&str, String>) -> Result<String> {
+pub fn report(viewed: &Viewed, frames: &BTreeMap<&str, String>) -> String {
     let all =
         |ending| VIEWER.iter().filter(|(name, _)| name.ends_with(ending)).map(|(_, text)| *text).collect::<String>();
     let script = Regex::new(r"(?m)^import [^;]*;$").expect("a valid pattern").replace_all(&all(".js"), "").into_owned();
     // With no `<` in it, nothing that a page or a plan said can end its element.
     let data = json!({ "viewed": viewed, "frames": frames }).to_string().replace('<', "\\u003c");
-    let page = REPORT.replace("{nonce}", &super::random_token()?);
-    Ok(page.replace("{style}", &all(".css")).replace("{script}", &script).replace("{data}", &data))
+    let page = REPORT.replace("{nonce}", &super::random_token());
+    page.replace("{style}", &all(".css")).replace("{script}", &script).replace("{data}", &data)
 }

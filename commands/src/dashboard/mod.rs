@@ -26,23 +26,28 @@ use crate::daemon::{Context, Daemon, report};
 use crate::files;
 
 const USUAL_PORT: u16 = 7788;
+const TOKENS_KEPT: usize = 100;
 /// An address that was printed keeps the daemon for this long, with no page open.
 const KEPT_FOR: Duration = Duration::from_secs(3600);
 
 #[derive(Default)]
 pub struct Dashboard(Mutex<Option<Arc<Server>>>);
 
-/// What the next daemon needs to answer at the same address.
+/// What the next daemon needs to answer at the same addresses. It has no token: an agent's browser can open a file.
 #[derive(Serialize, Deserialize)]
 struct Saved {
     port: u16,
-    token: String,
+    salt: String,
+    token_hashes: Vec<String>,
     spaces: BTreeMap<String, Space>,
 }
 
 struct Server {
     port: u16,
+    salt: String,
     token: String,
+    /// That of this token, and then those of the tokens that earlier daemons printed.
+    token_hashes: Vec<String>,
     spaces: Mutex<BTreeMap<String, Space>>,
     /// An open page renews it for as long as it is fed.
     last_used: Mutex<Instant>,
@@ -54,11 +59,14 @@ fn saved_file(daemon: &Daemon) -> PathBuf {
 }
 
 /// 256 bits, in hex.
-fn random_token() -> Result<String> {
+fn random_token() -> String {
     let mut bytes = [0; 32];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| Error::failed(format!("the system gives no random numbers: {error}"), "run this again"))?;
-    Ok(blake3::Hash::from_bytes(bytes).to_string())
+    getrandom::fill(&mut bytes).expect("the system has a random source");
+    blake3::Hash::from_bytes(bytes).to_string()
+}
+
+fn hash_of(token: &str) -> String {
+    blake3::hash(token.as_bytes()).to_string()
 }
 
 impl Dashboard {
@@ -94,10 +102,11 @@ impl Dashboard {
             Some(server) => server,
             None => slot.insert(Self::start(cx)?),
         };
-        let (id, mut spaces) = (space.id(&server.token), server.spaces.lock());
+        let (id, mut spaces) = (space.id(&server.salt), server.spaces.lock());
         spaces.retain(|_, each| each.cwd.is_dir());
         spaces.insert(id.clone(), space);
-        let saved = Saved { port: server.port, token: server.token.clone(), spaces: spaces.clone() };
+        let (salt, token_hashes) = (server.salt.clone(), server.token_hashes.clone());
+        let saved = Saved { port: server.port, salt, token_hashes, spaces: spaces.clone() };
         files::write_private(&saved_file(&cx.daemon), &serde_json::to_vec(&saved).expect("paths are UTF-8"))?;
         *server.last_used.lock() = Instant::now();
         Ok(format!("http://127.0.0.1:{}/{id}/?token={}{view}", server.port, server.token))
@@ -110,10 +119,14 @@ impl Dashboard {
             })?,
             None => USUAL_PORT,
         };
-        let (bind, token) = (|port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)), random_token()?);
+        let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
         let start = |at: TcpListener| {
             let port = at.local_addr()?.port();
-            Server::start(&cx.daemon, at, Saved { port, token, spaces: BTreeMap::new() })
+            Server::start(
+                &cx.daemon,
+                at,
+                Saved { port, salt: random_token(), token_hashes: vec![], spaces: BTreeMap::new() },
+            )
         };
         bind(port).or_else(|_| bind(0)).and_then(start).map_err(|error| {
             let hint = "if this runs in a sandbox, allow it to listen on 127.0.0.1";
@@ -136,9 +149,12 @@ impl Server {
         listener.set_nonblocking(true)?;
         // A pushed event is small, and must not wait for company.
         let listener = tokio::net::TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
+        let token = random_token();
         let server = Arc::new(Self {
             port: saved.port,
-            token: saved.token,
+            salt: saved.salt,
+            token_hashes: [hash_of(&token)].into_iter().chain(saved.token_hashes).take(TOKENS_KEPT).collect(),
+            token,
             spaces: Mutex::new(saved.spaces),
             last_used: Mutex::new(Instant::now()),
             is_stopped: watch::Sender::new(false),

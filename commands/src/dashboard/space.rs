@@ -34,8 +34,8 @@ impl Space {
     }
 
     /// A browser sends a cookie to every port of a host. So the cookie is kept to this path, which cannot be guessed.
-    pub(super) fn id(&self, token: &str) -> String {
-        let named = serde_json::to_vec(&(token, &self.cwd, &self.roots)).expect("paths are UTF-8");
+    pub(super) fn id(&self, salt: &str) -> String {
+        let named = serde_json::to_vec(&(salt, &self.cwd, &self.roots)).expect("paths are UTF-8");
         blake3::hash(&named).to_hex()[..20].to_owned()
     }
 
@@ -45,6 +45,7 @@ impl Space {
             cwd: self.cwd.clone(),
             env: self.env.clone(),
             session: None,
+            browser: None,
             json: true,
             has_terminal: false,
             person: Some(Channel::Dashboard),

@@ -81,7 +81,11 @@ impl<'a> Call<'a> {
         let flags =
             |flag: &'static str, values: Vec<String>| values.into_iter().map(move |value| format!("--{flag}={value}"));
         let words = |name: &str| vec![name.to_owned()].into_iter();
-        let output = match Use::parse(name, arguments)? {
+        let wanted = Use::parse(name, arguments)?;
+        if matches!(wanted, Use::Browser(_) | Use::Specs(_)) {
+            folder::keep_policy_of(&workspace, &self.client.caller)?;
+        }
+        let output = match wanted {
             Use::Browser(tools::Browser { commands, session }) => self.script(&commands, session).await?,
             Use::Specs(tools::Specs { command }) => self.script(&[command], None).await?,
             Use::Screenshot(tools::Screenshot { full, session }) => return self.screenshot(full, session).await,

@@ -2,7 +2,7 @@
 
 #![allow(deprecated, reason = "roots are leaving the protocol, but Cursor names its workspace in no other way")]
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reverie_core::{Error, Result};
@@ -10,7 +10,9 @@ use rmcp::RoleServer;
 use rmcp::service::RequestContext;
 use tokio::sync::Mutex;
 
+use crate::project;
 use crate::protocol::Caller;
+use crate::settings::Settings;
 
 const PATIENCE: Duration = Duration::from_secs(2);
 
@@ -43,8 +45,21 @@ impl Roots {
     }
 }
 
-pub fn named(workspace: &std::path::Path, repo_path: &str) -> Result<PathBuf> {
+pub fn named(workspace: &Path, repo_path: &str) -> Result<PathBuf> {
     workspace.join(repo_path).canonicalize().ok().filter(|folder| folder.is_dir()).ok_or_else(|| {
         Error::refused(format!("repo_path is not a folder: {repo_path}"), "give the project's folder, or leave it out")
     })
+}
+
+/// Naming another folder is no way out of the workspace's site policy.
+pub fn keep_policy_of(workspace: &Path, caller: &Caller) -> Result<()> {
+    if caller.cwd == workspace {
+        return Ok(());
+    }
+    let policy_in = |folder: &Path| Settings::load(caller, &project::root(folder)).map(|settings| settings.policy);
+    let (own, other) = (policy_in(workspace)?, policy_in(&caller.cwd)?);
+    if own == other || own == policy_in(Path::new("/"))? {
+        return Ok(());
+    }
+    Err(Error::refused("the workspace has a site policy that repo_path would leave behind", "leave repo_path out"))
 }

@@ -64,6 +64,10 @@ impl Session {
         self.camera.is_sparing.store(true, Ordering::Relaxed);
     }
 
+    fn has_room_for_frames(&self) -> bool {
+        self.frame_budget.is_none_or(|budget| self.journal.blobs.bytes() < budget)
+    }
+
     /// Records how the page looks now, if an event is waiting for that.
     pub async fn take_frame(&self) {
         drop(self.take_due(self.camera.latest.lock().await).await);
@@ -86,7 +90,7 @@ impl Session {
     }
 
     async fn take_due<'a>(&self, mut lens: Lens<'a>) -> Lens<'a> {
-        let Some(due) = self.camera.due.send_replace(None) else { return lens };
+        let Some(due) = self.camera.due.send_replace(None).filter(|_| self.has_room_for_frames()) else { return lens };
         let actions_begun = self.camera.actions_begun.load(Ordering::SeqCst);
         let shoot = async {
             let page = self.window.page(due.tab, Duration::ZERO).await?;
@@ -120,6 +124,7 @@ impl Gate {
     pub(super) async fn frame_before(&self, page: &Page<'_>, action: &Action, targets: &[Control]) -> Option<Before> {
         let (camera, is_command) = (&self.session.camera, self.by == Actor::Orchestrator);
         let is_hurried = camera.is_sparing.load(Ordering::Relaxed)
+            || !self.session.has_room_for_frames()
             || (is_command && camera.due.borrow().is_some_and(|due| due.is_action && !due.is_urgent));
         let lens = match (is_command, is_hurried) {
             (_, true) => None,

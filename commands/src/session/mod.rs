@@ -41,6 +41,9 @@ pub struct Identity {
     pub is_remote: bool,
     #[serde(default)]
     pub engine: crate::engines::Kind,
+    /// No frame is taken while all frames together hold this many bytes.
+    #[serde(default)]
+    pub frame_budget: Option<u64>,
 }
 
 pub struct Session {

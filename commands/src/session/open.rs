@@ -117,6 +117,7 @@ impl Opening {
         });
         let is_remote = self.cdp.is_some() || guest.is_some();
         let opens_tab = self.opens_tab && guest.is_some();
+        let frame_budget = Some(cx.settings()?.frame_budget()?);
         let (folder_name, folder) = claim_folder(cx, self.trail_dir.as_ref(), name, utc_offset_seconds)?;
         let download_dir = self.download_dir.unwrap_or(folder.join("downloads"));
         let origin = url.origin().ascii_serialization();
@@ -162,6 +163,7 @@ impl Opening {
             headless: self.headless,
             is_remote,
             engine: self.engine,
+            frame_budget,
         };
         let session = Session::new(identity, browser, window, self.redactor, cx.daemon.journal.clone());
         session.record(started).await?;

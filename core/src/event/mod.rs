@@ -64,6 +64,8 @@ macro_rules! events {
         pub enum Event { $($name(Box<$name>),)* }
 
         impl Event {
+            pub const KINDS: &[&str] = &[$($kind),*];
+
             pub fn kind(&self) -> (&'static str, u16) {
                 match self { $(Self::$name(_) => ($kind, $version),)* }
             }

@@ -70,6 +70,9 @@ fn the_agents_word_decides_nothing() {
         agent.browse(&[command]).exits(1).has("refused: command 1");
     }
     env.ok("recall").has("[unreviewed]");
+    env.write(".reverie/config.toml", "[policy]\ndefault = 'deny'");
+    let start = format!("start --url {}", env.site.page("/", "Closed"));
+    agent.call("browser", json!({ "commands": [start], "repo_path": env.root })).exits(1).has("site policy");
     env.ok("disable");
     agent.call("enable", json!({ "on": true })).exits(1).has("turned off");
 }

@@ -110,7 +110,10 @@ fn the_address_outlives_the_daemon_until_it_is_stopped() {
     env.ok("kill");
     env.ok("runs");
     door.get("api/runs").exits(200);
-    assert_eq!(env.dashboard("ui"), address);
+    let (page, token) = address.split_once("?token=").unwrap();
+    assert!(env.dashboard("ui").starts_with(page));
+    door.get("api/runs").exits(200);
+    assert!(crate::inspect::files_holding(&env.home(), &token[..64]).is_empty());
 
     env.ok("ui --stop").has("has stopped");
     eventually("the port to close", || TcpStream::connect(&door.host).is_err());

@@ -91,3 +91,24 @@ fn an_action_with_no_frame_is_never_given_another() {
     viewer.sees("No frame before this action");
     assert_eq!(viewer.eval(COLOURS), Value::Null);
 }
+
+#[test]
+fn past_their_budget_no_frames_are_taken_and_none_are_deleted() {
+    let env = Env::new();
+    let spec = format!(
+        "---\nurl: {}\n---\n# Look\n## Steps\n1. Click Go. Check that the page shows 'Go'.\n",
+        env.site.page("/", "<button>Go</button>")
+    );
+    env.write("look.md", spec);
+    let frames = || env.ok("events --all").text.matches(" frame ").count();
+    env.ok("test look.md");
+    let (taken, held) = (frames(), env.json("status")["frames"]["bytes"].clone());
+    assert!(taken > 0 && held.as_u64() > Some(0));
+
+    env.write(".reverie/config.toml", "frame_budget_mb = 0");
+    env.ok("test look.md");
+    env.ok("status").has("frames: 0 of 0 MB; no more are taken");
+    assert_eq!((frames(), &env.json("status")["frames"]["bytes"]), (taken, &held));
+    env.ok(&format!("runs delete {}", env.json("runs list")["runs"][0]["id"].as_str().unwrap()));
+    assert_eq!(env.json("status")["frames"]["bytes"], 0);
+}

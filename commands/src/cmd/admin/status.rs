@@ -26,6 +26,7 @@ pub struct Status {
     project: PathBuf,
     repo: Option<RepoStatus>,
     search: SearchStatus,
+    frames: FrameStatus,
     daemon: DaemonStatus,
     /// What recovery found when the daemon started, and the faults of hooks.
     notices: Vec<String>,
@@ -60,6 +61,12 @@ struct SearchStatus {
     mode: &'static str,
     model_dir: PathBuf,
     model_loaded: bool,
+}
+
+#[derive(Serialize)]
+struct FrameStatus {
+    bytes: u64,
+    budget: u64,
 }
 
 #[derive(Serialize)]
@@ -102,6 +109,7 @@ impl Command for Args {
             project: cx.project().clone(),
             repo: repo_status(cx)?,
             search: search_status(cx)?,
+            frames: FrameStatus { bytes: daemon.journal.blobs.bytes(), budget: cx.settings()?.frame_budget()? },
             daemon: DaemonStatus {
                 pid: daemon.greeting.pid,
                 version: env!("CARGO_PKG_VERSION"),
@@ -147,7 +155,7 @@ fn search_status(cx: &Context) -> Result<SearchStatus> {
     Ok(SearchStatus { mode, model_dir, model_loaded: cx.daemon.memories.is_model_loaded() })
 }
 
-texts!(Status { session; project, repo, search, daemon, notices });
+texts!(Status { session; project, repo, search, frames, daemon, notices });
 texts!(SessionStatus { url, title; session, run, tabs, engine, headless, folder, download_dir });
 
 impl Reply for Status {}
@@ -181,6 +189,15 @@ impl fmt::Display for Status {
                 self.search.model_dir.display()
             )?,
         }
+        let FrameStatus { bytes, budget } = self.frames;
+        let full = "; no more are taken until `reverie runs delete` frees room or frame_budget_mb is raised";
+        writeln!(
+            f,
+            "frames: {} of {} MB{}",
+            bytes / 1_000_000,
+            budget / 1_000_000,
+            if bytes >= budget { full } else { "" }
+        )?;
         let DaemonStatus { pid, home, events, browsers, connected, .. } = &self.daemon;
         write!(f, "daemon: pid {pid}, {} in {}", counted(*events as usize, "event"), home.display())?;
         browsers

@@ -53,7 +53,7 @@ impl Args {
                 frames.insert(frame.blob.as_str(), BASE64_STANDARD.encode(jpeg));
             }
         }
-        let page = assets::report(&Viewed::new(&stored), &frames)?;
+        let page = assets::report(&Viewed::new(&stored), &frames);
         files::replace(&path, &page)?;
         let text = format!("wrote {} ({}, {} KB)", path.display(), counted(frames.len(), "frame"), page.len() / 1000);
         Ok(Done::new(text, json!({ "path": path, "run": id, "frames": frames.len(), "bytes": page.len() })))
