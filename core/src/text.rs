@@ -1,5 +1,10 @@
 //! Comparing text as a person reads it, and writing it so that it stays text.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::{Captures, Regex};
+use serde::de::DeserializeOwned;
 use unicode_normalization::UnicodeNormalization;
 
 pub const ELLIPSIS: char = '…';
@@ -151,9 +156,29 @@ pub fn likeness(a: &str, b: &str) -> f64 {
     strsim::sorensen_dice(a, b)
 }
 
+/// For JSON that JavaScript wrote.
+pub fn parse_json<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    serde_json::from_str(json).or_else(|_| serde_json::from_str(&mend_surrogates(json)))
+}
+
+/// JavaScript strings may hold half of a surrogate pair, which no Rust string can.
+fn mend_surrogates(json: &str) -> Cow<'_, str> {
+    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})")
+            .expect("a valid pattern")
+    });
+    ESCAPE.replace_all(json, |found: &Captures| if found.get(1).is_some() { "\u{fffd}" } else { &found[0] }.to_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn half_a_surrogate_pair_becomes_a_replacement_character() {
+        let text: String = parse_json(r#""\ud83d\ude00 \ud83d \\ud83d""#).unwrap();
+        assert_eq!(text, "😀 \u{fffd} \\ud83d");
+    }
 
     #[test]
     fn a_match_never_cuts_a_number() {

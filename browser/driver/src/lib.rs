@@ -30,4 +30,3 @@ pub use window::{TabInfo, Window};
 
 use chromiumoxide::cdp::browser_protocol as cdp;
 use chromiumoxide::cdp::js_protocol::runtime;
-pub use wire::parse as parse_json;

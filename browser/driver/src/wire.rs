@@ -1,15 +1,13 @@
 //! Pairs protocol requests with their replies. It knows nothing of pages.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::pin::Pin;
-use std::sync::LazyLock;
 use std::task::{Context, Poll};
 
 use chromiumoxide::Command;
 use parking_lot::Mutex;
-use regex::{Captures, Regex};
 use reverie_core::Error;
+use reverie_core::text::parse_json;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -152,25 +150,5 @@ impl Wire {
 }
 
 pub fn parse<T: DeserializeOwned>(json: &str) -> Attempt<T> {
-    serde_json::from_str(json)
-        .or_else(|_| serde_json::from_str(&mend_surrogates(json)))
-        .map_err(|error| Trouble::Protocol(format!("a reply that cannot be read ({error})")))
-}
-
-/// JavaScript strings may hold half of a surrogate pair, which no Rust string can.
-fn mend_surrogates(json: &str) -> Cow<'_, str> {
-    static ESCAPE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})")
-            .expect("a valid pattern")
-    });
-    ESCAPE.replace_all(json, |found: &Captures| if found.get(1).is_some() { "\u{fffd}" } else { &found[0] }.to_owned())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn half_a_surrogate_pair_becomes_a_replacement_character() {
-        let text: String = super::parse(r#""\ud83d\ude00 \ud83d \\ud83d""#).unwrap();
-        assert_eq!(text, "😀 \u{fffd} \\ud83d");
-    }
+    parse_json(json).map_err(|error| Trouble::Protocol(format!("a reply that cannot be read ({error})")))
 }

@@ -3,6 +3,7 @@
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
+use reverie_core::text::parse_json;
 use reverie_core::{Error, Result};
 use serde::de::IgnoredAny;
 use serde_json::Value;
@@ -38,7 +39,7 @@ impl Input {
                 break String::from_utf8_lossy(json).into_owned();
             }
         };
-        match reverie_driver::parse_json(&text) {
+        match parse_json(&text) {
             Ok(object @ Value::Object(_)) => Ok(Self(object)),
             _ if text.trim().is_empty() => Err(unusable("is empty")),
             _ => Err(unusable("is not a JSON object")),
