@@ -41,31 +41,17 @@ impl Window {
         if block::reaches_workers(&policy) {
             attach::to_every_tab(&self.shared).await?;
         }
-        self.hold_requests(None).await;
+        self.hold_requests().await;
         Ok(())
     }
 
-    /// Turns the blocking of requests off for a tab that a person is using, or on again. With no number it is for every
-    /// tab, later ones included. What the agent may do in a tab and see of it does not depend on this.
-    pub async fn block_requests(&self, number: Option<u32>, blocks: bool) {
-        if number.is_none() {
-            self.with(|window| window.leaves_tabs_alone = !blocks);
-        }
-        for tab in self.shared.state.lock().tabs.values_mut() {
-            if tab.window == self.id && number.is_none_or(|number| number == tab.number) {
-                tab.sites.is_left_alone = !blocks;
-            }
-        }
-        self.hold_requests(number).await;
-    }
-
-    async fn hold_requests(&self, number: Option<u32>) {
+    async fn hold_requests(&self) {
         let mut replies = Vec::new();
         {
             let (state, wire) = (self.shared.state.lock(), &self.shared.wire);
             let window = &state.windows[&self.id];
             for (session, tab) in state.sessions.iter().filter_map(|(id, target)| Some((id, state.tabs.get(target)?))) {
-                if tab.window == self.id && number.is_none_or(|number| number == tab.number) {
+                if tab.window == self.id {
                     replies.extend(attach::hold_to_policy(wire, session, window, tab));
                     if !intercept::is_needed(window, tab) {
                         replies.push(wire.send(session, &fetch::DisableParams::default()));
