@@ -116,6 +116,11 @@ impl Checkpoint {
         ))
     }
 
+    /// The words after `reverie` that settle it.
+    pub fn next_command(&self) -> String {
+        if self.runnable().is_ok() { format!("exec {}", self.id) } else { format!("resolve {} done", self.id) }
+    }
+
     /// The outcome, and the mark that it gives its step.
     pub fn resolve(&self, status: Status, exit_code: Option<i32>, output: &str, note: String) -> Result<Vec<Event>> {
         self.check_pending()?;

@@ -34,11 +34,7 @@ pub async fn wait_for_need(cx: &Context, timeout: Duration) -> Result<Done> {
         newest.mark_unchanged();
         let Holder { detail, session } = Holder::of(cx)?;
         if let Some(checkpoint) = detail.checkpoints.iter().find(|checkpoint| checkpoint.status == Status::Pending) {
-            let next = if checkpoint.runnable().is_ok() {
-                format!("exec {}", checkpoint.id)
-            } else {
-                format!("resolve {} done", checkpoint.id)
-            };
+            let next = checkpoint.next_command();
             session.iter().for_each(|session| drop(session.driving.need.lock().take()));
             return Ok(Done::new(
                 format!("needs admin: {checkpoint}\nnext: reverie {next}"),

@@ -107,12 +107,7 @@ struct Flight {
 type Landing = (Stop, String, String);
 
 fn waiting_on(checkpoint: &Checkpoint) -> Landing {
-    let verb = if checkpoint.runnable().is_ok() {
-        format!("exec {}", checkpoint.id)
-    } else {
-        format!("resolve {} done", checkpoint.id)
-    };
-    (Stop::Admin, checkpoint.to_string(), format!("reverie {verb}, then: reverie pilot"))
+    (Stop::Admin, checkpoint.to_string(), format!("reverie {}, then: reverie pilot", checkpoint.next_command()))
 }
 
 impl Flight {
