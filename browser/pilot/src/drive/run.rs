@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use super::by_builtin::Builtin;
 use super::fence::Fence;
+use super::task::DidKind;
 use super::{Did, Driver, Engine, Next, Part, Pause, Proposal, Task};
 use crate::{Page, builtin, common};
 
@@ -41,7 +42,7 @@ impl<P: Page> Driver<'_, P> {
         let (before, was_reached) = (task.history.len(), self.has_reached(&task.until).await?);
         loop {
             self.take_bearings(task).await?;
-            let taken: Vec<_> = task.history[before..].iter().filter(|did| !did.is_check).collect();
+            let taken: Vec<_> = task.history[before..].iter().filter(|did| did.kind != DidKind::Check).collect();
             // Only a model's search is cut short. What the words spell out is all done.
             let is_searching =
                 matches!(task.parts.front(), Some(Part::Loose(_))) && task.parts.iter().skip(1).all(Part::is_check);
@@ -55,8 +56,8 @@ impl<P: Page> Driver<'_, P> {
             let spent =
                 Pause::new(Stop::Budget, format!("it took {}", reverie_core::text::counted(taken.len(), "step")));
             let last = &taken[taken.len().saturating_sub(STUCK_AFTER)..];
-            let by_model =
-                last.len() == STUCK_AFTER && last.iter().all(|did| did.by != Actor::Builtin && did.what != "WAIT");
+            let by_model = last.len() == STUCK_AFTER
+                && last.iter().all(|did| did.by != Actor::Builtin && did.kind != DidKind::Wait);
             if by_model && (last.iter().all(|did| !did.page_changed) || last.iter().all(|did| did.what == last[0].what))
             {
                 return Err(Pause::new(Stop::Stuck, format!("{STUCK_AFTER} actions in a row got nowhere")));
@@ -143,7 +144,12 @@ impl<P: Page> Driver<'_, P> {
     /// The one place where an engine's move reaches the page.
     pub async fn make(&mut self, task: &mut Task, Proposal { next, told }: Proposal) -> Result<(), Pause> {
         let (began, is_by_model) = (Instant::now(), told.layer != Actor::Builtin || task.is_from_model);
-        let is_check = matches!(next, Next::Clause) && task.parts.front().is_some_and(Part::is_check);
+        let kind = match &next {
+            Next::Clause if task.parts.front().is_some_and(Part::is_check) => DidKind::Check,
+            Next::Wait => DidKind::Wait,
+            Next::Act(Action::Fill { .. }, targets) => DidKind::filling(targets),
+            _ => DidKind::Other,
+        };
         self.page.act_as(told.layer);
         let mut fence = Fence::new(self.page, is_by_model.then_some(&mut task.mandate));
         let outcome = match (&next, task.parts.front()) {
@@ -187,7 +193,7 @@ impl<P: Page> Driver<'_, P> {
                 ms,
                 page_changed: has_changed,
                 failed: has_failed,
-                is_check,
+                kind,
             });
         }
         outcome?;

@@ -1,12 +1,12 @@
 //! Which engine decides: `builtin` when it is sure, then the decision model, then the chat model.
 
 use reverie_core::event::{Actor, Stop};
-use reverie_core::page::Action;
 
 use super::by_builtin::Builtin;
 use super::by_chat::Escalation;
 use super::fence::describe;
-use super::{Driver, Engine, Next, Part, Pause, Proposal, Task};
+use super::task::DidKind;
+use super::{Did, Driver, Engine, Next, Part, Pause, Proposal, Task};
 use crate::Page;
 use crate::models::{Chat, SystemOne};
 
@@ -106,10 +106,8 @@ impl<P: Page> Driver<'_, P> {
             Next::Blocked => "blocked",
             _ if recent.clone().any(|did| did.what == told.what) && !matches!(next, Next::Done) => "a repeat",
             Next::Act(action, targets) => {
-                let field = Action::Fill { text: String::new() }
-                    .describe(&targets.iter().map(ToString::to_string).collect::<Vec<_>>());
-                let is_undo =
-                    |did: &super::Did| did.by == Actor::Escalation && did.what.starts_with(field.trim_end_matches('"'));
+                let fill = DidKind::filling(targets);
+                let is_undo = |did: &Did| did.by == Actor::Escalation && did.kind == fill;
                 if action.typed_text().is_some() && recent.clone().any(is_undo) {
                     "it would undo a value"
                 } else {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use reverie_core::event::Actor;
 use reverie_core::mandate::Mandate;
+use reverie_core::page::Control;
 use reverie_core::text::fold;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -59,10 +60,25 @@ pub struct Did {
     /// An action of it failed, perhaps after its input had reached the page.
     pub failed: bool,
     #[serde(skip)]
-    pub is_check: bool,
+    pub(super) kind: DidKind,
 }
 
-reverie_core::texts!(Did { what; by, confidence, ms, page_changed, failed, is_check });
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum DidKind {
+    Check,
+    Wait,
+    /// A model replaced the value of this field.
+    Fill(String),
+    Other,
+}
+
+impl DidKind {
+    pub fn filling(targets: &[Control]) -> Self {
+        Self::Fill(targets.first().map(Control::to_string).unwrap_or_default())
+    }
+}
+
+reverie_core::texts!(Did { what; by, confidence, ms, page_changed, failed, kind });
 
 impl Part {
     pub fn text(&self) -> &str {
@@ -153,7 +169,7 @@ impl Task {
 
     /// Whether the last thing done was a check of its own, which held.
     pub fn ends_checked(&self) -> bool {
-        self.history.last().is_some_and(|did| did.is_check)
+        self.history.last().is_some_and(|did| did.kind == DidKind::Check)
     }
 
     /// What a model is told of it.
