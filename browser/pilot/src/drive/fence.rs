@@ -70,19 +70,21 @@ pub(super) fn judge(
     mandate.admit(&shown, targets)
 }
 
+/// The page's address, if the mandate does not reach it. A redirect may take it where no link said it would.
+pub(super) async fn stray_address(page: &mut impl Page, mandate: &Mandate) -> Result<Option<String>> {
+    Ok(Some(page.situation().await?.url).filter(|url| !mandate.allows_address(url)))
+}
+
 impl<P: Page> Page for Fence<'_, P> {
     async fn act(&mut self, action: Action, targets: Vec<Control>) -> Result<Effect> {
         self.asked.push(describe(self.page, &action, &targets));
         self.refusal = self.mandate.as_mut().and_then(|mandate| judge(self.page, mandate, &action, &targets).err());
         if let Some(mandate) =
             self.mandate.as_ref().filter(|_| !action.is_navigation() && !matches!(action, Action::SwitchTab { .. }))
+            && let Some(url) = stray_address(self.page, mandate).await?
         {
-            // A redirect may have taken it where no link said it would.
-            let url = self.page.situation().await?.url;
-            if !mandate.allows_address(&url) {
-                let reason = format!("{url} is on a host that was not named");
-                self.refusal = Some(Refusal { stop: Stop::LeftSite, reason, label: String::new() });
-            }
+            let reason = format!("{url} is on a host that was not named");
+            self.refusal = Some(Refusal { stop: Stop::LeftSite, reason, label: String::new() });
         }
         if self.is_closed || self.refusal.is_some() {
             return Err(Error::refused("the action was held back", "reverie accept"));

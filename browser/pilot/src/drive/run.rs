@@ -7,7 +7,7 @@ use reverie_core::page::{Action, Condition, Query};
 use tokio::time::Instant;
 
 use super::by_builtin::Builtin;
-use super::fence::Fence;
+use super::fence::{Fence, stray_address};
 use super::task::DidKind;
 use super::{Did, Driver, Engine, Next, Part, Pause, Proposal, Task};
 use crate::{Page, builtin, common};
@@ -202,8 +202,8 @@ impl<P: Page> Driver<'_, P> {
             task.parts.pop_front();
             return Ok(());
         }
-        let url = self.page.situation().await?.url;
-        if !task.mandate.allows_address(&url) {
+        // The fence holds back the next action. This stops a model from being shown the page before that.
+        if let Some(url) = stray_address(self.page, &task.mandate).await? {
             return Err(Pause::new(Stop::LeftSite, format!("the page went to {url}")));
         }
         Ok(())
