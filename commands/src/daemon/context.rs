@@ -30,9 +30,14 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(daemon: Arc<Daemon>, caller: Caller, parts: mpsc::Sender<Frame>) -> Self {
+    pub(super) fn new(daemon: Arc<Daemon>, caller: Caller, parts: mpsc::Sender<Frame>) -> Self {
         let (project, settings, redactors, abandoned) = Default::default();
         Self { daemon, caller, project, settings, redactors, parts, abandoned }
+    }
+
+    /// For work that no client is listening to.
+    pub fn in_background(daemon: &Arc<Daemon>, caller: Caller) -> Self {
+        Self::new(daemon.clone(), caller, mpsc::channel(1).0)
     }
 
     pub fn project(&self) -> &PathBuf {
@@ -180,7 +185,7 @@ impl Context {
 
     /// For work that outlives the request, with the same caller.
     pub fn detached(&self) -> Self {
-        Self::new(self.daemon.clone(), self.caller.clone(), mpsc::channel(1).0)
+        Self::in_background(&self.daemon, self.caller.clone())
     }
 
     /// Names are matched by their words alone if it is missing or unusable, which `doctor` reports.

@@ -66,7 +66,7 @@ pub async fn steer(Extension(visit): Extension<Visit>, Json(Steering { stream, b
         return Err(Error::refused("that is no longer what the session waits for", "look again").into());
     }
     let caller = Caller { cwd: session.project.clone(), session: Some(session.name.clone()), ..cx.caller.clone() };
-    let cx = Context::new(cx.daemon.clone(), caller, tokio::sync::mpsc::channel(1).0);
+    let cx = Context::in_background(&cx.daemon, caller);
     cx.redact_with(session.redactor.clone());
     if matches!(button, Button::Accept { .. } | Button::Reject { .. }) && cx.session()?.stream != stream {
         return Err(Error::refused("this session cannot be reached by its name", "reverie accept").into());

@@ -50,7 +50,7 @@ impl Space {
             has_terminal: false,
             person: Some(Channel::Dashboard),
         };
-        Context::new(daemon.clone(), caller, tokio::sync::mpsc::channel(1).0)
+        Context::in_background(daemon, caller)
     }
 
     pub(super) fn shelf<'a>(&self, cx: &'a Context) -> Result<Shelf<'a>> {

@@ -47,8 +47,7 @@ pub fn drain(cx: &Context) {
     for path in files.filter(|path| path.extension().is_some_and(|ending| ending == "json")) {
         let spooled = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let kept = spooled.map_or(Ok(()), |Spooled { cwd, branch, sentences }| {
-            let cx =
-                Context::new(cx.daemon.clone(), Caller { cwd, ..cx.caller.clone() }, tokio::sync::mpsc::channel(1).0);
+            let cx = Context::in_background(&cx.daemon, Caller { cwd, ..cx.caller.clone() });
             harvest::keep(&cx, sentences, &branch)
         });
         match kept {
