@@ -52,7 +52,8 @@ impl Call<'_> {
                 }
             };
             let person = Caller { person: Some(Channel::Elicitation), ..self.client.caller.clone() };
-            let decided = self.send_as(person, Request::Review(review::Args::deciding(card, decision))).await;
+            let args = review::Args::of_card(card.id.clone(), card.version, Some(decision), None);
+            let decided = self.send_as(person, Request::Review(args)).await;
             lines.push(decided.map_or_else(|error| error.message, |output| output.body));
         }
         lines.extend((omitted > 0).then(|| format!("{omitted} more wait")));

@@ -117,7 +117,7 @@ fn embed_neighbours(cx: &Context) -> Result<()> {
 }
 
 impl Args {
-    /// A decision on a card that a person was shown, or new words for it.
+    /// A decision on a card, or new words for it. They hold only if the conclusion is still as the person saw it.
     pub fn of_card(id: String, version: usize, decision: Option<Decision>, text: Option<String>) -> Self {
         Self {
             decide: Vec::from_iter(decision.map(|decision| (id.clone(), decision))),
@@ -125,11 +125,6 @@ impl Args {
             shown: Some(version),
             ..Self::default()
         }
-    }
-
-    /// A decision that holds only if the conclusion is still as the person saw it.
-    pub fn deciding(card: &Card, decision: Decision) -> Self {
-        Self { decide: vec![(card.id.clone(), decision)], shown: Some(card.version), ..Self::default() }
     }
 
     fn apply(&self, cx: &Context, desk: &mut Desk) -> Result<Vec<Decided>> {

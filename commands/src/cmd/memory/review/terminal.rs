@@ -133,7 +133,7 @@ impl Sitting {
 
     fn decide(&mut self, decision: Decision) -> Result<()> {
         let Some(card) = &self.screen.card else { return Ok(()) };
-        self.record(Args::deciding(card, decision), Some(decision))
+        self.record(Args::of_card(card.id.clone(), card.version, Some(decision), None), Some(decision))
     }
 
     fn edit(&mut self, terminal: &mut DefaultTerminal) -> Result<()> {
