@@ -30,6 +30,11 @@ pub fn absolute(cwd: &Path, path: &Path) -> PathBuf {
     in_real_folder().unwrap_or(joined)
 }
 
+/// In no order. A folder that is missing or cannot be read has none.
+pub fn paths_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
 /// Not a pipe or a device: opening or reading one might never end, and would hold up the daemon.
 fn open(path: &Path, max_bytes: u64) -> Result<File> {
     match path.metadata().map_err(cannot("read", path))? {

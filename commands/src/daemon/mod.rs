@@ -22,7 +22,7 @@ use tokio::sync::watch;
 use crate::client::Connection;
 use crate::dashboard::Dashboard;
 use crate::extension::Browsers;
-use crate::files::cannot;
+use crate::files::{cannot, paths_in};
 use crate::home::Home;
 use crate::memory::Memories;
 use crate::protocol::Greeting;
@@ -133,9 +133,9 @@ impl Daemon {
                 self.journal.append(&stream, vec![stopped.into()], &Redactor::default()).await?;
             }
         }
-        let folders = fs::read_dir(self.home.scratch()).into_iter().flatten().flatten();
-        let stale: Vec<_> = folders.filter(|entry| live.iter().all(|stream| entry.file_name() != **stream)).collect();
-        std::thread::spawn(|| stale.into_iter().for_each(|entry| drop(fs::remove_dir_all(entry.path()))));
+        let folders = paths_in(&self.home.scratch());
+        let stale: Vec<_> = folders.filter(|folder| !live.iter().any(|stream| folder.ends_with(stream))).collect();
+        std::thread::spawn(|| stale.into_iter().for_each(|folder| drop(fs::remove_dir_all(folder))));
         Ok(())
     }
 }

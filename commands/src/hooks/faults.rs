@@ -20,8 +20,8 @@ pub fn clear(home: &Home, hook: &str) {
 }
 
 pub fn all(home: &Home) -> Vec<String> {
-    let files = fs::read_dir(home.hook_faults()).into_iter().flatten().flatten();
-    let mut lines: Vec<_> = files.filter_map(|file| fs::read_to_string(file.path()).ok()).collect();
+    let mut lines: Vec<_> =
+        files::paths_in(&home.hook_faults()).filter_map(|path| fs::read_to_string(path).ok()).collect();
     lines.sort();
     lines
 }

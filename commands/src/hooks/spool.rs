@@ -43,8 +43,8 @@ pub fn add(Client { home, caller }: &Client, Harvest { mut reply, branch }: Harv
 
 /// Before any turn at memory, so that a claim meets the repo as on or off as it was when it was made.
 pub fn drain(cx: &Context) {
-    let files = fs::read_dir(cx.daemon.home.spool()).into_iter().flatten().flatten().map(|entry| entry.path());
-    for path in files.filter(|path| path.extension().is_some_and(|ending| ending == "json")) {
+    let paths = files::paths_in(&cx.daemon.home.spool());
+    for path in paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")) {
         let spooled = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
         let kept = spooled.map_or(Ok(()), |Spooled { cwd, branch, sentences }| {
             let cx = Context::in_background(&cx.daemon, Caller { cwd, ..cx.caller.clone() });

@@ -9,7 +9,7 @@ use reverie_core::Result;
 use reverie_core::run::{check_session_name, session_name_from};
 
 use crate::daemon::Daemon;
-use crate::files::cannot;
+use crate::files::{cannot, paths_in};
 use crate::home::Home;
 use crate::session::Key;
 
@@ -46,17 +46,17 @@ impl Leases {
 }
 
 pub async fn end_abandoned_sessions(daemon: Arc<Daemon>) {
-    for entry in fs::read_dir(daemon.home.leases()).into_iter().flatten().flatten() {
-        if !File::open(entry.path()).is_ok_and(|lease| lease.try_lock().is_ok()) {
+    for path in paths_in(&daemon.home.leases()) {
+        if !File::open(&path).is_ok_and(|lease| lease.try_lock().is_ok()) {
             continue;
         }
-        let key = Key::Named(entry.file_name().to_string_lossy().into_owned());
+        let key = Key::Named(path.file_name().unwrap_or_default().to_string_lossy().into_owned());
         if let Ok(session) = daemon.sessions.get(&key) {
             let _ = daemon.sessions.stop(&session).await;
         }
         // A session that is still starting is ended next time.
         if daemon.sessions.reserve(key).is_ok() {
-            let _ = fs::remove_file(entry.path());
+            let _ = fs::remove_file(path);
         }
     }
 }

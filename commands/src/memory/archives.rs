@@ -11,7 +11,7 @@ use reverie_projections::archive::{self, ArchiveError};
 
 use super::Desk;
 use crate::daemon::Context;
-use crate::files::cannot;
+use crate::files::{cannot, paths_in};
 use crate::home::Home;
 
 /// A name in `folder` that has the time in it, and is free.
@@ -62,15 +62,11 @@ pub fn read(path: &Path, home: &Home) -> Result<Archive> {
     })
 }
 
-fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
-}
-
 /// Removes what a daemon that died during a backup had written of it, which no reader could search.
 pub fn remove_unfinished_backups(home: &Home) {
     let is_unfinished =
         |path: &PathBuf| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".tmp"));
-    files_in(&home.backups()).filter(is_unfinished).for_each(|path| drop(fs::remove_file(path)));
+    paths_in(&home.backups()).filter(is_unfinished).for_each(|path| drop(fs::remove_file(path)));
 }
 
 /// The backups, the exports that are still where they were, and the pieces of log set aside by a recovery.
@@ -80,11 +76,11 @@ pub fn holding(ids: &[ConclusionId], texts: &[String], archives: Vec<PathBuf>, h
         let bytes = fs::read(path).unwrap_or_default();
         ids.iter().any(|id| String::from_utf8_lossy(&bytes).contains(&format!("\"conclusion\":\"{id}\"")))
     };
-    let mut zips: Vec<_> = files_in(&home.backups()).chain(archives).collect();
+    let mut zips: Vec<_> = paths_in(&home.backups()).chain(archives).collect();
     zips.sort();
     zips.dedup();
-    let damaged: Vec<_> = files_in(&home.0).filter(|path| Home::is_damaged_log(path)).collect();
+    let damaged: Vec<_> = paths_in(&home.0).filter(|path| Home::is_damaged_log(path)).collect();
     let torn: Vec<_> = damaged.iter().chain([&home.log()]).map(|log| log.join("torn")).collect();
-    let set_aside = damaged.iter().chain(&torn).flat_map(|folder| files_in(folder));
+    let set_aside = damaged.iter().chain(&torn).flat_map(|folder| paths_in(folder));
     zips.into_iter().filter(in_zip).chain(set_aside.filter(in_log)).collect()
 }
