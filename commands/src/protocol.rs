@@ -48,6 +48,10 @@ impl Caller {
     pub fn var(&self, name: &str) -> Option<&str> {
         self.env.get(name).map(String::as_str).filter(|value| !value.is_empty())
     }
+
+    pub fn config_home(&self) -> Option<PathBuf> {
+        self.var("XDG_CONFIG_HOME").map(PathBuf::from).or_else(|| Some(Path::new(self.var("HOME")?).join(".config")))
+    }
 }
 
 #[derive(Serialize, Deserialize)]

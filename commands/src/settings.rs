@@ -53,9 +53,7 @@ struct Layer {
 
 impl Settings {
     pub fn load(caller: &Caller, project: &Path) -> Result<Self> {
-        let config_home = caller.var("XDG_CONFIG_HOME").map(PathBuf::from);
-        let user =
-            config_home.unwrap_or_else(|| Path::new(caller.var("HOME").unwrap_or("/")).join(".config")).join("reverie");
+        let user = caller.config_home().unwrap_or_else(|| "/.config".into()).join("reverie");
         let mut layers = vec![Layer { values: caller.env.clone(), base: caller.cwd.clone(), project_file: None }];
         let user_config = user.join("config.toml");
         let in_project =

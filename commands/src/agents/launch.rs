@@ -6,7 +6,7 @@ use std::path::Path;
 use reverie_core::{Error, Result};
 
 use crate::client::Client;
-use crate::files::cannot;
+use crate::protocol;
 
 pub const DATA_VARIABLE: &str = "REVERIE_HOME";
 
@@ -44,7 +44,7 @@ pub struct Launch {
 
 impl Launch {
     pub fn of(Client { home, caller }: &Client) -> Result<Self> {
-        let running = std::env::current_exe().map_err(cannot("find", Path::new("the reverie program")))?;
+        let running = protocol::program()?;
         // A package manager's link outlives the versioned file that it points at.
         let linked = which::which_in("reverie", caller.var("PATH"), &caller.cwd).ok();
         let linked =
@@ -56,7 +56,7 @@ impl Launch {
                 && ![DATA_VARIABLE, "REVERIE_SESSION"].contains(&name.as_str())
         };
         Ok(Self {
-            program: literal(&linked.unwrap_or(running))?,
+            program: literal(linked.as_ref().unwrap_or(running))?,
             data: is_moved.then(|| literal(&home.0)).transpose()?,
             variables: caller.env.keys().filter(is_read).cloned().collect(),
             earlier_programs: BTreeSet::new(),

@@ -12,6 +12,7 @@ use super::{ID, folder, listed};
 use crate::client::Client;
 use crate::files::{self, cannot};
 use crate::home::Home;
+use crate::protocol;
 
 const HOST_NAME: &str = "reverie.host";
 const ALLOWED: &str = "allowed";
@@ -66,10 +67,9 @@ pub fn written(home: &Home) -> Vec<PathBuf> {
 }
 
 fn installed_browsers(Client { caller, .. }: &Client) -> Vec<PathBuf> {
-    let in_home = |path: &str| caller.var("HOME").map(|home| Path::new(home).join(path));
     let root = match cfg!(target_os = "macos") {
-        true => in_home("Library/Application Support"),
-        false => caller.var("XDG_CONFIG_HOME").map(PathBuf::from).or_else(|| in_home(".config")),
+        true => caller.var("HOME").map(|home| Path::new(home).join("Library/Application Support")),
+        false => caller.config_home(),
     };
     let find = |(linux, macos, program): (&str, &str, &str)| {
         let folder = root.as_ref()?.join(if cfg!(target_os = "macos") { macos } else { linux });
@@ -79,9 +79,9 @@ fn installed_browsers(Client { caller, .. }: &Client) -> Vec<PathBuf> {
 }
 
 fn launcher_script(home: &Home) -> Result<String> {
-    let program = std::env::current_exe().map_err(cannot("find", Path::new("the reverie program")))?;
+    let program = protocol::program()?;
     let quoted = |path: &Path| shlex::try_quote(&path.to_string_lossy()).expect("a path has no NUL").into_owned();
-    Ok(format!("#!/bin/sh\nREVERIE_HOME={} exec {} native-host \"$@\"\n", quoted(&home.0), quoted(&program)))
+    Ok(format!("#!/bin/sh\nREVERIE_HOME={} exec {} native-host \"$@\"\n", quoted(&home.0), quoted(program)))
 }
 
 /// Returns the manifests.

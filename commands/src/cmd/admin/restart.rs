@@ -1,4 +1,4 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use reverie_core::text::counted;
@@ -10,7 +10,6 @@ use crate::cli::Request;
 use crate::client::{Client, Connection};
 use crate::command::{Command, Done};
 use crate::daemon::{Context, Ending};
-use crate::files::cannot;
 use crate::protocol::Output;
 use crate::session::Key;
 
@@ -37,7 +36,7 @@ pub fn replace_daemon(client: &Client, only_if_idle: bool) -> Result<Output> {
     if only_if_idle && connection.greeting.built >= crate::protocol::build_time() {
         return Ok(Output::default());
     }
-    let program = std::env::current_exe().map_err(cannot("find", Path::new("the reverie program")))?;
+    let program = crate::protocol::program()?.clone();
     let output = connection.exchange(&client.caller, Request::HandOver(HandOver { program, only_if_idle }))?;
     let (started, deadline) = (connection.greeting.started_ms, Instant::now() + RETURNS_WITHIN);
     while Connection::open(&client.home)?.is_none_or(|next| next.greeting.started_ms == started) {
