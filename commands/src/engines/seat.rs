@@ -63,6 +63,13 @@ impl Driving {
 
 impl Seat {
     pub async fn take(cx: &Context, choice: Choice) -> Result<Self> {
+        let mut seat = Self::without_meaning(cx, choice).await?;
+        seat.gate.model = cx.meaning_model();
+        Ok(seat)
+    }
+
+    /// For a command that finds no control, and so need not wait for the embedding model to load.
+    pub async fn without_meaning(cx: &Context, choice: Choice) -> Result<Self> {
         let session = cx.page_session()?;
         let stack = Engines(cx.settings()?).stack(session.engine, choice)?;
         let busy = |_| {
@@ -71,7 +78,7 @@ impl Seat {
         let state =
             tokio::time::timeout(HANDING_OVER, session.driving.state.clone().lock_owned()).await.map_err(busy)?;
         session.driving.need.lock().take();
-        Ok(Self { gate: Gate { model: cx.meaning_model(), ..Gate::new(session, Actor::Builtin) }, state, stack })
+        Ok(Self { gate: Gate::new(session, Actor::Builtin), state, stack })
     }
 
     /// Text from the command line is taken as it is. Its passwords are learnt first, or the goal would put them in the log.

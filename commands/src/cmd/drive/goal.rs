@@ -10,7 +10,7 @@ impl Command for Args {
     type Reply = Done;
 
     async fn run(self, cx: &Context) -> Result<Done> {
-        Seat::take(cx, Choice::Builtin).await?.set_goal(self.goal, &[]).await?;
+        Seat::without_meaning(cx, Choice::Builtin).await?.set_goal(self.goal, &[]).await?;
         Ok(Done::new("goal set\nnext: reverie suggest", serde_json::json!({ "ok": true })))
     }
 }

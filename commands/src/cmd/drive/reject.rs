@@ -15,7 +15,7 @@ impl Command for Args {
     type Reply = Done;
 
     async fn run(self, cx: &Context) -> Result<Done> {
-        let mut seat = Seat::take(cx, Choice::Builtin).await?;
+        let mut seat = Seat::without_meaning(cx, Choice::Builtin).await?;
         let what =
             seat.state.task.as_mut().and_then(|task| task.decline(self.hint.clone())).ok_or_else(none_pending)?;
         let seq = seat.gate.session.record(Declined { what, hint: self.hint }).await?;
