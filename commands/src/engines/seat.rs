@@ -115,11 +115,15 @@ impl Seat {
 }
 
 impl Gate {
-    pub fn driver<'a>(&'a mut self, cx: &Context, stack: &'a Stack, time: Duration) -> Driver<'a, Self> {
-        // A model knows a secret only by its mask, and types that.
+    pub fn add_secrets_to_variables(&mut self) {
         for (name, value) in self.session.redactor.lock().secrets() {
             self.variables.0.entry(name.clone()).or_insert(value.clone());
         }
+    }
+
+    pub fn driver<'a>(&'a mut self, cx: &Context, stack: &'a Stack, time: Duration) -> Driver<'a, Self> {
+        // A model knows a secret only by its mask, and types that.
+        self.add_secrets_to_variables();
         let (patience, deadline) = (self.patience(), Instant::now() + time);
         Driver { page: self, stack, patience, deadline, interruption: cx.abandonment(), calls: 0 }
     }

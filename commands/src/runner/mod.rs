@@ -204,9 +204,7 @@ impl Work<'_> {
         let (job, cx, session) = (self.job, self.runner.cx, self.gate.session.clone());
         session.load_plan(job.plan.clone(), &self.gate.variables).await?;
         // A recording has a password that the spec spells out only by the name that it has just been given.
-        for (name, value) in session.redactor.lock().secrets() {
-            self.gate.variables.0.entry(name.clone()).or_insert(value.clone());
-        }
+        self.gate.add_secrets_to_variables();
         let own_steps = job.plan.steps.len() - job.plan.teardown;
         let steps = async {
             self.gate.act(literal(Action::Goto { url: job.url.to_string() }), Vec::new()).await?;
