@@ -273,7 +273,8 @@ impl Work<'_> {
     }
 
     fn is_saved_before(&self, n: usize, name: &str) -> bool {
-        self.job.plan.steps[..n - 1].iter().any(|step| variables::saved_by(step).iter().any(|saved| saved == name))
+        let mut earlier = self.job.plan.steps[..n - 1].iter().filter_map(|text| reverie_pilot::step::parse(text).ok());
+        earlier.any(|clauses| variables::saved_in(&clauses).any(|saved| saved == name))
     }
 
     async fn carry_out(&mut self, n: usize, text: &str, how: &How) -> Result<(), Halt> {

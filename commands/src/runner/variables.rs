@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use reverie_core::variables::{self, UNIQUE, Variables};
 use reverie_core::{Error, Result};
-use reverie_pilot::step::{self, Instruction};
+use reverie_pilot::step::{Clause, Instruction};
 
 use crate::daemon::Context;
 
@@ -38,8 +38,10 @@ impl Given {
     }
 }
 
-/// The variables that a step gives a value.
-pub fn saved_by(text: &str) -> Vec<String> {
-    let name = |instruction| if let Instruction::Save { name, .. } = instruction { Some(name) } else { None };
-    step::parse(text).unwrap_or_default().into_iter().filter_map(|clause| name(clause.instruction)).collect()
+/// The variables that a step's clauses give a value.
+pub fn saved_in(clauses: &[Clause]) -> impl Iterator<Item = String> {
+    clauses.iter().filter_map(|clause| match &clause.instruction {
+        Instruction::Save { name, .. } => Some(name.clone()),
+        _ => None,
+    })
 }

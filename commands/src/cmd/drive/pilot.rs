@@ -15,7 +15,7 @@ use super::prelude::*;
 use crate::cmd::run::test::check_uploads_of;
 use crate::command::{Either, Reply};
 use crate::engines::{Engines, keep_lessons, lessons_for};
-use crate::runner::variables::{Given, saved_by};
+use crate::runner::variables::{Given, saved_in};
 use crate::shelf::Shelf;
 
 /// Work through the loaded plan in the background, or stop doing so
@@ -200,7 +200,8 @@ impl Flight {
     }
 
     fn give_values(&mut self, step: &Step) -> Result<()> {
-        let (gate, given, saved) = (&mut self.seat.gate, Given::parse(&[])?, saved_by(&step.title));
+        let clauses = reverie_pilot::step::parse(&step.title).unwrap_or_default();
+        let (gate, given, saved) = (&mut self.seat.gate, Given::parse(&[])?, Vec::from_iter(saved_in(&clauses)));
         gate.variables.0.extend(self.seat.state.variables.0.clone());
         gate.variables.0.extend(gate.session.redactor.lock().secrets().iter().cloned());
         for name in names_in(&step.title).filter(|name| !saved.iter().any(|saved| saved == name)) {
@@ -208,7 +209,7 @@ impl Flight {
         }
         let plan = reverie_core::event::PlanLoaded { steps: vec![step.title.clone()], ..Default::default() };
         crate::runner::learn_secrets(&mut gate.session.redactor.lock(), &plan, &gate.variables);
-        check_uploads_of(&self.cx, &gate.files_from, &step.title, &gate.variables)
+        check_uploads_of(&self.cx, &gate.files_from, &clauses, &gate.variables)
     }
 
     async fn work(&mut self, step: &Step) -> Result<Result<(), Pause>> {

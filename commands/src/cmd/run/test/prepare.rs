@@ -21,10 +21,13 @@ use crate::cmd::plan::spec;
 use crate::daemon::Context;
 use crate::files::{self, cannot};
 use crate::project;
-use crate::runner::variables::{Given, saved_by};
+use crate::runner::variables::{Given, saved_in};
 use crate::runner::{How, Job, start_page};
 
 const TIME_LIMIT: Duration = Duration::from_secs(300);
+
+/// A step's clauses, if it is understood.
+type Reading = Option<Vec<Clause>>;
 
 pub struct Prepared {
     /// As the user would write it.
@@ -114,15 +117,16 @@ fn is_check(clause: &Clause) -> bool {
 fn job(cx: &Context, args: &Args, path: &Path, mut spec: Spec, given: &Given) -> Result<Job> {
     check_sections(&spec)?;
     let folder = files::absolute(&cx.caller.cwd, path).with_file_name("");
-    let mut variables = variables_of(cx, &spec, args, given)?;
-    let how = how_of(cx, args, path, &spec, &variables)?;
+    let readings: Vec<Reading> = spec.plan.steps.iter().map(|text| step::parse(text).ok()).collect();
+    let mut variables = variables_of(cx, &spec, &readings, args, given)?;
+    let how = how_of(cx, args, path, &spec, &readings, &variables)?;
     for name in how.iter().flat_map(How::moves).flat_map(names_within).filter(|name| name == UNIQUE) {
         given.require(cx, &name, &mut variables)?;
     }
 
     let own_steps = &spec.plan.steps[..spec.plan.steps.len() - spec.plan.teardown];
-    let readings: Vec<_> = spec.plan.steps.iter().map(|text| step::parse(text).ok()).collect();
-    let may_fail = |((text, clauses), how): ((&String, &Option<Vec<Clause>>), &How)| match how {
+
+    let may_fail = |((text, clauses), how): ((&String, &Reading), &How)| match how {
         _ if Step::new(0, text).admin => false,
         How::Replay(moves) => moves.iter().any(|each| matches!(each, Move::Check { .. })),
         // A step that is not understood may be the one that checks. It stops the run by itself when it is reached.
@@ -134,7 +138,7 @@ fn job(cx: &Context, args: &Args, path: &Path, mut spec: Spec, given: &Given) ->
             "end a step with: Check that the page shows '...'",
         ));
     }
-    spec.plan.steps.iter().try_for_each(|text| check_uploads_of(cx, &folder, text, &variables))?;
+    readings.iter().flatten().try_for_each(|clauses| check_uploads_of(cx, &folder, clauses, &variables))?;
     for file in how.iter().flat_map(|how| recording::uploads(how.moves())) {
         check_upload(cx, &folder, file, &variables)?;
     }
@@ -191,10 +195,11 @@ fn check_sections(spec: &Spec) -> Result<()> {
     Ok(())
 }
 
-fn variables_of(cx: &Context, spec: &Spec, args: &Args, given: &Given) -> Result<Variables> {
+fn variables_of(cx: &Context, spec: &Spec, readings: &[Reading], args: &Args, given: &Given) -> Result<Variables> {
     let (mut variables, mut saved) = (Variables::default(), Vec::new());
-    for text in spec.url.iter().filter(|_| args.url.is_none()).chain(&spec.plan.steps) {
-        saved.extend(saved_by(text));
+    let url = spec.url.iter().filter(|_| args.url.is_none()).map(|url| (url, &None));
+    for (text, reading) in url.chain(spec.plan.steps.iter().zip(readings)) {
+        saved.extend(saved_in(reading.as_deref().unwrap_or_default()));
         for name in variables::names_in(text).filter(|name| !saved.iter().any(|saved| saved == name)) {
             // A command may have variables of its own.
             if !Step::new(0, text).admin || given.value(cx, name)?.is_some() {
@@ -206,14 +211,21 @@ fn variables_of(cx: &Context, spec: &Spec, args: &Args, given: &Given) -> Result
 }
 
 /// A step is replayed if the recording has its very words, and does not rest on anything that the spec no longer gives.
-fn how_of(cx: &Context, args: &Args, path: &Path, spec: &Spec, variables: &Variables) -> Result<Vec<How>> {
+fn how_of(
+    cx: &Context,
+    args: &Args,
+    path: &Path,
+    spec: &Spec,
+    readings: &[Reading],
+    variables: &Variables,
+) -> Result<Vec<How>> {
     // The recording knows a step as the log did, with its secrets masked.
     let (mut masked, mut redactor) = (spec.plan.steps.clone(), Redactor::default());
     crate::runner::learn_secrets(&mut redactor, &spec.plan, variables);
     redactor.redact(&mut masked);
-    let saved: Vec<_> = spec.plan.steps.iter().flat_map(|text| saved_by(text)).collect();
+    let saved: Vec<_> = readings.iter().flatten().flat_map(|clauses| saved_in(clauses)).collect();
     let mut how = Vec::new();
-    for (text, moves) in masked.iter().zip(recording::read(cx, path)?.moves_for(&masked)) {
+    for ((text, reading), moves) in masked.iter().zip(readings).zip(recording::read(cx, path)?.moves_for(&masked)) {
         let is_named = |name: &String| variables::names_in(text).any(|named| named == name);
         // A secret that the step does not name was masked by chance, as a password of "admin" is in "/admin/".
         let is_known = |name: String| {
@@ -223,8 +235,7 @@ fn how_of(cx: &Context, args: &Args, path: &Path, spec: &Spec, variables: &Varia
                 || (variables.0.contains_key(&name) && !is_secret_name(&name))
         };
         let has_checks = |moves: &Vec<Move>| {
-            moves.iter().any(|each| matches!(each, Move::Check { .. }))
-                || !step::parse(text).is_ok_and(|clauses| clauses.iter().any(is_check))
+            moves.iter().any(|each| matches!(each, Move::Check { .. })) || !reading.iter().flatten().any(is_check)
         };
         let moves = moves.filter(|moves| {
             !Step::new(0, text).admin && has_checks(moves) && names_within(moves).into_iter().all(is_known)
@@ -242,8 +253,8 @@ fn how_of(cx: &Context, args: &Args, path: &Path, spec: &Spec, variables: &Varia
     Ok(how)
 }
 
-pub fn check_uploads_of(cx: &Context, folder: &Path, text: &str, variables: &Variables) -> Result<()> {
-    step::parse(text).unwrap_or_default().iter().try_for_each(|clause| match &clause.instruction {
+pub fn check_uploads_of(cx: &Context, folder: &Path, clauses: &[Clause], variables: &Variables) -> Result<()> {
+    clauses.iter().try_for_each(|clause| match &clause.instruction {
         Instruction::Act { action: Action::Upload { files }, .. } => {
             files.iter().try_for_each(|file| check_upload(cx, folder, file, variables))
         }
