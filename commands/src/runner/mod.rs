@@ -1,6 +1,7 @@
 //! Running a list of steps in a fresh browser context, for `test` and `replay` alike.
 
 pub mod report;
+pub mod uploads;
 pub mod variables;
 
 use std::path::PathBuf;

@@ -12,9 +12,9 @@ use reverie_pilot::pilot::{Logbook, Pilot, review_looks};
 use serde_json::json;
 
 use super::prelude::*;
-use crate::cmd::run::test::check_uploads_of;
 use crate::command::{Either, Reply};
 use crate::engines::{Engines, keep_lessons, lessons_for};
+use crate::runner::uploads::check_uploads_of;
 use crate::runner::variables::{Given, saved_in};
 use crate::shelf::Shelf;
 

@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use prepare::Prepared;
-pub use prepare::check_uploads_of;
 use reverie_core::plan::Verdict;
 use reverie_core::{Error, Result};
 use serde::{Deserialize, Serialize};

@@ -21,6 +21,7 @@ use crate::cmd::plan::spec;
 use crate::daemon::Context;
 use crate::files::{self, cannot};
 use crate::project;
+use crate::runner::uploads::{check_upload, check_uploads_of};
 use crate::runner::variables::{Given, saved_in};
 use crate::runner::{How, Job, start_page};
 
@@ -251,27 +252,4 @@ fn how_of(
         how.push(moves.map_or(How::Decide, How::Replay));
     }
     Ok(how)
-}
-
-pub fn check_uploads_of(cx: &Context, folder: &Path, clauses: &[Clause], variables: &Variables) -> Result<()> {
-    clauses.iter().try_for_each(|clause| match &clause.instruction {
-        Instruction::Act { action: Action::Upload { files }, .. } => {
-            files.iter().try_for_each(|file| check_upload(cx, folder, file, variables))
-        }
-        _ => Ok(()),
-    })
-}
-
-/// A spec may be someone else's, and must not be able to send a page the user's own files.
-fn check_upload(cx: &Context, folder: &Path, file: &String, variables: &Variables) -> Result<()> {
-    let path = files::readable(folder, variables.expand(file).as_ref())?;
-    let real = Path::new(&path).canonicalize().map_err(cannot("read", path.as_ref()))?;
-    let is_users_choice = variables::names_in(file).any(|name| variables::reference(name) == *file);
-    if is_users_choice || real.starts_with(cx.project()) || real.starts_with(folder) {
-        return Ok(());
-    }
-    Err(Error::refused(
-        format!("it uploads {}, which is outside the project", real.display()),
-        "move the file beside the spec, or name it by a variable",
-    ))
 }
