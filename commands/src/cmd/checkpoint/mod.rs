@@ -2,6 +2,7 @@
 
 pub mod exec;
 pub mod list;
+pub mod need;
 pub mod raise;
 pub mod resolve;
 

@@ -4,7 +4,7 @@ use reverie_core::page::{Matcher, State, Subject};
 
 use super::check::CheckReport;
 use super::prelude::*;
-use crate::cmd::checkpoint::list::wait_for_need;
+use crate::cmd::checkpoint::need::wait_for_need;
 use crate::command::{Done, Either};
 
 /// Wait for an element, a text or a URL, and exit 1 if it does not come
