@@ -1,9 +1,8 @@
 //! Captions, questions and voices. espeak-ng is real. The speech servers, the players and spd-say are scripted.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
 use std::os::unix::fs::PermissionsExt;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 
@@ -11,7 +10,7 @@ use axum::http::{HeaderMap, StatusCode, Uri};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::support::{Env, Owned, Ran, eventually};
+use crate::support::{Env, Owned, Ran, eventually, give_display};
 
 /// A session with a window, on a display of its own.
 struct Headed {
@@ -21,14 +20,7 @@ struct Headed {
 
 impl Headed {
     fn start(env: Env, start: &mut Command) -> Self {
-        let _display = cfg!(target_os = "linux").then(|| {
-            let mut server = Command::new("Xvfb");
-            let mut server =
-                server.args(["-displayfd", "1"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-            let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-            start.env("DISPLAY", format!(":{number}"));
-            Owned(server)
-        });
+        let _display = give_display(start);
         Ran::of(start).exits(0);
         Self { env, _display }
     }

@@ -1,8 +1,5 @@
-use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
-
 use crate::inspect::{column, kill_9};
-use crate::support::{Env, Owned, Ran, eventually};
+use crate::support::{Env, Ran, eventually, give_display};
 
 #[test]
 fn sessions_and_projects_have_their_own_cookies() {
@@ -38,17 +35,7 @@ fn a_profile_keeps_its_cookies_and_is_used_by_one_session_at_a_time() {
 fn a_session_with_a_display_has_a_window() {
     let env = Env::new();
     let mut start = env.command(&format!("--json start --voice off --url {}", env.site.url("/t/iframe-cross.html")));
-    let _display = cfg!(target_os = "linux").then(|| {
-        let mut server = Command::new("Xvfb")
-            .args(["-displayfd", "1"])
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        start.env("DISPLAY", format!(":{number}"));
-        Owned(server)
-    });
+    let _display = give_display(&mut start);
     assert_eq!(Ran::of(&mut start).exits(0).json()["headless"], false);
     env.ok("eval navigator.userAgent").lacks("Headless");
     env.ok("click --label Pay");

@@ -7,7 +7,9 @@ mod playwright;
 mod site;
 mod viewer;
 
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 pub use django::Django;
@@ -39,6 +41,17 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 
 pub fn free_port() -> u16 {
     std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+/// A display of the command's own, which lasts until what is returned is dropped. macOS always has one.
+pub fn give_display(command: &mut Command) -> Option<Owned> {
+    cfg!(target_os = "linux").then(|| {
+        let mut server = Command::new("Xvfb");
+        let mut server = server.args(["-displayfd", "1"]).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        command.env("DISPLAY", format!(":{number}"));
+        Owned(server)
+    })
 }
 
 /// A process that ends with the test that started it.

@@ -1,9 +1,5 @@
 use crate::support::{Env, Viewer};
 
-fn capture(env: &Env, line: &str) -> String {
-    env.json(line)["id"].as_str().unwrap().to_owned()
-}
-
 #[test]
 fn the_queue_is_reviewed_by_keyboard_as_a_person() {
     let env = Env::new();
@@ -14,8 +10,8 @@ fn the_queue_is_reviewed_by_keyboard_as_a_person() {
     env.ok("enable");
     let viewer = Viewer::at(&env, &format!("{}#/memory", env.dashboard("ui")));
     viewer.sees("Nothing waits for review");
-    let first = capture(&env, "capture 'Prices are kept in <b>cents</b>' --file money.py:1-2");
-    let second = capture(&env, "capture 'The build needs a network'");
+    let first = env.capture("'Prices are kept in <b>cents</b>' --file money.py:1-2");
+    let second = env.capture("'The build needs a network'");
     let shows = |words: &str| viewer.until(&format!("document.querySelector('h1')?.innerText.includes('{words}')"));
     shows("<b>cents</b>");
     viewer.sees("return round(price * 100)");
