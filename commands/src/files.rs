@@ -69,7 +69,7 @@ fn read_bytes_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<Vec
     Ok(bytes)
 }
 
-pub fn read_text_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<String> {
+fn read_text_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<String> {
     // UTF-16 with no mark passes for UTF-8, and would read as nothing at all.
     let text = String::from_utf8(read_bytes_from(source, name, max_bytes)?)
         .ok()

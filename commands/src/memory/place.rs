@@ -33,7 +33,7 @@ impl Desk {
     }
 
     /// For a command that needs a repo.
-    pub fn repo_place(&mut self, cx: &Context) -> Result<Place> {
+    fn repo_place(&mut self, cx: &Context) -> Result<Place> {
         self.settle(cx, Checkout::require(&cx.caller.cwd)?, true)
     }
 

@@ -25,7 +25,7 @@ impl Env {
     }
 
     /// A busy machine may miss a hook's deadline, so this goes on until the hook has had its answer.
-    pub fn hook_in_time(&self, name: &str, input: Value) -> Ran {
+    fn hook_in_time(&self, name: &str, input: Value) -> Ran {
         let mut ran = None;
         eventually("the hook to be answered", || {
             ran = Some(self.hook(name, &input.to_string()));
