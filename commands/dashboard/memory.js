@@ -150,10 +150,11 @@ export async function memoryView({ name, query, follow, overview, remember }) {
   function edit() {
     if (!shown || !canEdit(shown.card)) return;
     const { id, version, text } = shown.card;
-    const save = () =>
-      post("review", { id, version, text: field.value }).then(() => ((shown = undefined), refresh()), complain);
+    // If saving is refused, the typed words stay until the person leaves the field.
+    const leave = () => ((shown = undefined), refresh());
+    const save = () => post("review", { id, version, text: field.value }).then(leave, complain);
     const onkeydown = (/** @type {KeyboardEvent} */ event) => {
-      if (event.key === "Escape") drawCard();
+      if (event.key === "Escape") leave();
       if (event.key !== "Enter" || event.isComposing) return;
       event.preventDefault();
       save();
@@ -162,7 +163,7 @@ export async function memoryView({ name, query, follow, overview, remember }) {
       h("textarea.field", { rows: 3, "aria-label": "Its words", onkeydown }, text)
     );
     fill(sheet, cardParts(shown.card, shown.events, field));
-    fill(bar, button("Save", save, { key: "Enter", kind: "main" }), button("Cancel", drawCard, { key: "Esc" }));
+    fill(bar, button("Save", save, { key: "Enter", kind: "main" }), button("Cancel", leave, { key: "Esc" }));
     field.focus();
     field.setSelectionRange(text.length, text.length);
   }

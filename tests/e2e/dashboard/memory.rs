@@ -52,3 +52,21 @@ fn the_queue_is_reviewed_by_keyboard_as_a_person() {
     viewer.ok("fill --label 'Search memory' --text prices");
     viewer.sees("Stale:");
 }
+
+#[test]
+fn new_words_never_replace_words_that_were_not_on_the_screen() {
+    let env = crate::memory::repo();
+    let id = env.capture("'The build needs a network'");
+    let viewer = Viewer::at(&env, &format!("{}#/memory", env.dashboard("ui")));
+    let shows = |words: &str| viewer.until(&format!("document.querySelector('h1')?.innerText.includes('{words}')"));
+    shows("a network");
+    viewer.ok("press e");
+    viewer.ok("fill --label 'Its words' --text 'The build works offline'");
+    env.ok(&format!("review --edit '{id}=The build needs a proxy'"));
+    viewer.ok("press Enter");
+    viewer.sees("changed while it was on the screen");
+    env.ok("recall").has("a proxy").lacks("offline");
+    assert_eq!(viewer.eval("document.querySelector('textarea').value"), "The build works offline");
+    viewer.ok("press Escape");
+    shows("a proxy");
+}

@@ -127,11 +127,20 @@ impl Args {
         }
     }
 
+    fn require_as_shown(&self, id: &str, conclusion: &Conclusion) -> Result<()> {
+        if self.shown.is_some_and(|shown| shown != conclusion.events.len()) {
+            let message = format!("{id} changed while it was on the screen; read it again");
+            return Err(Error::refused(message, format!("reverie review {id}")));
+        }
+        Ok(())
+    }
+
     fn apply(&self, cx: &Context, desk: &mut Desk) -> Result<Vec<Decided>> {
         let (channel, mut events, mut made, mut earlier) =
             (memory::channel(cx), Vec::<Event>::new(), Vec::new(), HashMap::new());
         for (id, text) in &self.edit {
             let at = desk.memory.find(id)?;
+            self.require_as_shown(id, &desk.memory.conclusions[at])?;
             let edited = desk.memory.conclusions[at].edit(&memory::words_to_keep(cx, text.clone())?, channel)?;
             made.push((at, "edit".to_owned(), edited.is_some()));
             events.extend(edited.map(Event::from));
@@ -143,12 +152,7 @@ impl Args {
                 Some(_) => return Err(Error::refused(format!("{id} is given two different decisions"), "give it one")),
                 None => {}
             }
-            if self.shown.is_some_and(|shown| shown != desk.memory.conclusions[at].events.len()) {
-                return Err(Error::refused(
-                    format!("{id} changed while it was on the screen; read it again"),
-                    format!("reverie review {id}"),
-                ));
-            }
+            self.require_as_shown(id, &desk.memory.conclusions[at])?;
             let reviewed = desk.memory.conclusions[at].decide(*decision, channel)?;
             made.push((at, decision.to_string(), reviewed.is_some()));
             events.extend(reviewed.map(Event::from));
