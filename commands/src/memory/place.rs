@@ -40,7 +40,7 @@ impl Desk {
     /// The checkout and its repo, which must have memory on.
     pub fn enabled_place(&mut self, cx: &Context) -> Result<(Checkout, usize)> {
         let Place { checkout, repo } = self.repo_place(cx)?;
-        match repo.filter(|repo| self.memory.repos[*repo].enabled == Some(true)) {
+        match repo.filter(|_| self.memory.is_on(repo)) {
             Some(repo) => Ok((checkout, repo)),
             None => Err(Error::refused(format!("memory is not on for {}", checkout.root.display()), "reverie enable")),
         }

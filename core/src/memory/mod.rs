@@ -66,6 +66,11 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// Memory is off in a repo that it has never heard of, and in one where nobody has decided.
+    pub fn is_on(&self, repo: Option<usize>) -> bool {
+        repo.is_some_and(|at| self.repos[at].enabled == Some(true))
+    }
+
     /// An event about a conclusion that was erased or lost changes nothing.
     pub fn fold(&mut self, recorded: &Recorded) {
         match &recorded.event {

@@ -63,7 +63,7 @@ fn start(cx: &Context, desk: &mut Desk) -> Result<String> {
     let Some(place) = desk.place(cx)? else { return Ok(String::new()) };
     let served = desk.memory.served_at(Place::viewpoint(Some(&place)));
     let mut text = String::new();
-    if place.repo.is_some_and(|at| desk.memory.repos[at].enabled == Some(true)) {
+    if desk.memory.is_on(place.repo) {
         text = format!(
             "Reverie's memory is on for this repo. A lasting reason, constraint or trap is kept when a line of your final reply \
              starts with \"{MARKER}\", makes sense by itself and names its files. Progress and to-dos are not for keeping.\n"

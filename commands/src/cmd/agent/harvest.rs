@@ -65,8 +65,8 @@ impl Command for Harvest {
 fn enabled_repo(cx: &Context) -> Result<Option<(Checkout, String)>> {
     memory::turn(cx, |desk| {
         let Some(place) = desk.place(cx)? else { return Ok(None) };
-        let repo = place.repo.map(|at| &desk.memory.repos[at]).filter(|repo| repo.enabled == Some(true));
-        Ok(repo.map(|repo| (place.checkout, repo.id.clone())))
+        let repo = place.repo.filter(|_| desk.memory.is_on(place.repo));
+        Ok(repo.map(|at| (place.checkout, desk.memory.repos[at].id.clone())))
     })
 }
 
@@ -124,8 +124,7 @@ pub fn keep(cx: &Context, sentences: Vec<Sentence>, branch: &str) -> Result<()> 
                 claims.push(claim);
             }
         }
-        let is_on = at.is_some_and(|at| memory.repos[at].enabled == Some(true));
-        let events = if is_on { memory.capture(claims).1 } else { vec![] };
+        let events = if memory.is_on(at) { memory.capture(claims).1 } else { vec![] };
         desk.record(cx, events)
     })?;
     meaning::fill_in_background(cx, 0);

@@ -140,7 +140,7 @@ impl Recalled {
         Self {
             omitted: count.saturating_sub(shown.len()),
             conclusions: shown.into_iter().map(|at| cards.for_recall(at)).collect(),
-            enabled: repo.is_some_and(|repo| desk.memory.repos[repo].enabled == Some(true)),
+            enabled: desk.memory.is_on(repo),
             ..Self::default()
         }
     }
