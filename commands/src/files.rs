@@ -56,6 +56,11 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
     read_text_from(open(path, max_bytes)?, path, max_bytes)
 }
 
+/// With its byte order mark, for a file that is to be edited and written back.
+pub fn read_verbatim(path: &Path, max_bytes: u64) -> Result<String> {
+    io::read_to_string(&read_bytes(path, max_bytes)?[..]).map_err(cannot("read", path))
+}
+
 pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     read_bytes_from(open(path, max_bytes)?, path, max_bytes)
 }

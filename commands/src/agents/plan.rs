@@ -177,8 +177,7 @@ pub fn read(path: &Path) -> Result<Option<String>> {
     if !path.try_exists().map_err(cannot("read", path))? {
         return Ok(None);
     }
-    let bytes = files::read_bytes(path, MAX_FILE_BYTES)?;
-    std::io::read_to_string(&bytes[..]).map(Some).map_err(cannot("read", path))
+    files::read_verbatim(path, MAX_FILE_BYTES).map(Some)
 }
 
 /// Through every link, even to a file that does not exist yet.

@@ -36,12 +36,14 @@ pub struct RootFlags {
 impl RootFlags {
     /// With whole paths, of folders that can be read.
     pub fn resolved(&self, cx: &Context) -> Result<Self> {
-        let resolve = |named: &PathBuf| {
-            let folder = cx.caller.cwd.join(named).canonicalize();
-            folder.and_then(|folder| folder.read_dir().map(|_| folder)).map_err(cannot("read runs in", named))
-        };
-        Ok(Self { roots: self.roots.iter().map(resolve).collect::<Result<_>>()? })
+        Ok(Self { roots: self.roots.iter().map(|named| folder_of_runs(cx, named)).collect::<Result<_>>()? })
     }
+}
+
+/// The whole path of a folder that the caller names, if it can be read.
+pub fn folder_of_runs(cx: &Context, named: &Path) -> Result<PathBuf> {
+    let folder = cx.caller.cwd.join(named).canonicalize();
+    folder.and_then(|folder| folder.read_dir().map(|_| folder)).map_err(cannot("read runs in", named))
 }
 
 /// The runs of each trail that has been read, for as long as its size and time stay the same.

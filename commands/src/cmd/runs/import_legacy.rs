@@ -17,7 +17,7 @@ use crate::command::Done;
 use crate::daemon::Context;
 use crate::daemon::journal::log_error;
 use crate::files::cannot;
-use crate::shelf::LEGACY_ROOT;
+use crate::shelf::{LEGACY_ROOT, folder_of_runs};
 
 /// The trail as it came, which has details that the events leave out.
 pub const ORIGINAL_TRAIL: &str = "imported-trail.jsonl";
@@ -64,13 +64,7 @@ impl Args {
         let _turn = cx.daemon.runs_turn.lock().await;
         let project = cx.project().display().to_string();
         let source = match &self.from {
-            Some(from) => cx
-                .caller
-                .cwd
-                .join(from)
-                .canonicalize()
-                .and_then(|from| from.read_dir().map(|_| from))
-                .map_err(cannot("read runs in", from))?,
+            Some(from) => folder_of_runs(cx, from)?,
             None => cx.project().join(LEGACY_ROOT),
         };
         let target = run_folder::create_root(cx.project()).map_err(cannot("write runs in", cx.project()))?;

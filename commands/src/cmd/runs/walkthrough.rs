@@ -8,7 +8,7 @@ use serde_json::json;
 
 use crate::command::{Command, Done};
 use crate::daemon::Context;
-use crate::files::{self, cannot};
+use crate::files;
 use crate::shelf::{RootFlags, Shelf};
 
 /// Print a run as click-by-click Markdown, or put that into a spec
@@ -32,8 +32,7 @@ impl Command for Args {
             (walkthrough::render(&stored.detail, &stored.events), self.write.map(|spec| cx.caller.cwd.join(spec)));
         let facts = json!({ "run": stored.detail.run.id, "markdown": markdown, "path": path });
         let Some(path) = path else { return Ok(Done::new(markdown, facts)) };
-        let source =
-            std::io::read_to_string(&files::read_bytes(&path, MAX_SPEC_BYTES)?[..]).map_err(cannot("read", &path))?;
+        let source = files::read_verbatim(&path, MAX_SPEC_BYTES)?;
         files::replace(&path, &with_section(&source, "Walkthrough", &markdown))?;
         Ok(Done::new(format!("wrote the walkthrough into {}", path.display()), facts))
     }
