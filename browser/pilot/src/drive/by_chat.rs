@@ -32,6 +32,10 @@ struct Pick {
     confidence: f64,
 }
 
+pub(super) fn holds_a_search(control: &Control) -> bool {
+    reverie_core::mandate::is_search_field(control) && control.value.as_ref().is_some_and(|value| !value.is_empty())
+}
+
 /// What it means to give a control this text, or none. A value of a variable is recorded as the variable.
 pub fn action_on(control: &Control, text: Option<String>, variables: &Variables) -> Next {
     let template = |text: String| {
@@ -44,11 +48,7 @@ pub fn action_on(control: &Control, text: Option<String>, variables: &Variables)
     let action = match text.filter(|text| !text.is_empty() || control.editable) {
         Some(text) if control.editable => Action::Fill { text: template(text) },
         Some(text) if Purpose::Choose.admits(control) => Action::Select { options: vec![template(text)] },
-        _ if reverie_core::mandate::is_search_field(control)
-            && control.value.as_ref().is_some_and(|value| !value.is_empty()) =>
-        {
-            Action::Press { key: "Enter".to_owned() }
-        }
+        _ if holds_a_search(control) => Action::Press { key: "Enter".to_owned() },
         _ => Action::CLICK,
     };
     Next::Act(action, vec![control.clone()])

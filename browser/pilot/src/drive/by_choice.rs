@@ -1,12 +1,12 @@
 //! Jev or Laya as an engine. They write no text, so every decision is a choice among what the page and the intent offer.
 
 use reverie_core::event::{Actor, Stop};
-use reverie_core::mandate::is_search_field;
 use reverie_core::page::{Action, Control, Scroll};
 use reverie_core::text::quoted;
 use reverie_core::{Error, ErrorKind};
 use serde_json::{Map, Value, json};
 
+use super::by_chat::holds_a_search;
 use super::view::{shortlist, words_of};
 use super::{Driver, Engine, Next, Pause, Proposal, Task, View};
 use crate::Page;
@@ -21,9 +21,7 @@ const ON_A_CONTROL: [Targeted; 4] = [
     ("click", "Click a control", |control| control.options.is_empty() && (!control.editable || control.readonly)),
     ("type", "Type a given value into a field", |control| control.editable && !control.readonly),
     ("select", "Choose an option in a list", |control| !control.options.is_empty()),
-    ("search", "Submit the search that is typed", |control| {
-        is_search_field(control) && control.value.as_ref().is_some_and(|value| !value.is_empty())
-    }),
+    ("search", "Submit the search that is typed", holds_a_search),
 ];
 const ON_THE_PAGE: [(&str, &str); 4] = [
     ("scroll", "Scroll down to load more"),
