@@ -124,22 +124,3 @@ fn damage_is_named_and_repair_saves_the_rest() {
     env.ok("log repair").has(&format!("lost 1 event: #{captured}"));
     env.ok("events --all").has("(lost to damage)").has("STEP 1 PASS");
 }
-
-#[test]
-fn the_first_format_still_opens() {
-    let env = Env::new();
-    let segment = "log/0000000000000001.seg";
-    std::fs::create_dir_all(env.home().join("log")).unwrap();
-    std::fs::copy(crate::support::in_repo("tests/fixtures/format-1").join(segment), env.home().join(segment)).unwrap();
-    env.ok("log verify");
-    let mut kinds = column(&env.json("events --all")["events"], "kind");
-    kinds.sort();
-    kinds.dedup();
-    assert_eq!(
-        kinds.join(" "),
-        "act capture check disable edit enable export forget frame gap import mark move note plan reconcile repeat repo reset \
-         review screenshot start stop"
-    );
-    env.ok("events --all").has("builtin click button \"Delete\" in \"Walden\"").has("STEP 3 PASS");
-    env.ok("review --list").has("Prices are kept in whole cents (money.py:1)").has("for a minute CONFLICT");
-}

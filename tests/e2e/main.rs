@@ -32,3 +32,4 @@ mod tabs;
 
 /// The hard pages run here in a browser that reverie launched, and again under `extension`.
 const IN_PERSONS_BROWSER: bool = false;
+mod formats;

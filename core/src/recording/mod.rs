@@ -62,7 +62,7 @@ pub struct Deed {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub on: Vec<Fingerprint>,
     /// The state that a click gave a checkbox. One that has it already is left alone.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(flatten, serialize_with = "write_checked", deserialize_with = "read_checked")]
     pub checked: Option<bool>,
     /// `None` is the first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -76,6 +76,20 @@ pub struct Deed {
     pub secret: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+}
+
+fn write_checked<S: serde::Serializer>(checked: &Option<bool>, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_map(checked.map(|checked| ("checked", checked)))
+}
+
+/// A toggle has a field of the same name, which a plain field here would take from it.
+fn read_checked<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<bool>, D::Error> {
+    #[derive(Deserialize)]
+    struct Shared {
+        kind: String,
+        checked: Option<bool>,
+    }
+    Shared::deserialize(from).map(|Shared { kind, checked }| checked.filter(|_| kind != "toggle"))
 }
 
 /// What is expected may name a variable that is not known, which then stands for anything.
@@ -150,5 +164,18 @@ impl Recording {
             Some(self.steps.remove(at).moves)
         };
         steps.iter().zip(pairs_off).map(take).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_toggle_and_a_click_on_a_checkbox_read_back_as_they_were_written() {
+        let moves = r#"[{"act":{"kind":"toggle","checked":true}},{"act":{"kind":"click","checked":false}}]"#;
+        let read: Vec<Move> = serde_json::from_str(moves).unwrap();
+        assert_eq!(read[0].deed().unwrap().action, Action::Toggle { checked: true });
+        assert_eq!(serde_json::to_string(&read).unwrap(), moves);
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::terminal::Terminal;
 use super::{NOTHING, repo};
 use crate::inspect::files_holding;
-use crate::support::{Env, in_repo};
+use crate::support::Env;
 
 pub fn write_zip(path: &Path, members: &[(&str, &[u8])]) {
     let mut zip = zip::ZipWriter::new(std::fs::File::create(path).unwrap());
@@ -164,14 +164,6 @@ fn a_damaged_or_oversized_zip_is_refused_whole() {
     std::fs::File::create(&bad).unwrap().set_len(1 << 30).unwrap();
     refuses("over the limit");
     assert_eq!(super::texts(&env.json("review --list")), NOTHING);
-}
-
-#[test]
-fn an_export_of_the_first_format_still_imports() {
-    let env = Env::new();
-    env.ok(&format!("import {}", in_repo("tests/fixtures/format-1/export.zip").display()))
-        .has("imported 3 conclusions");
-    env.ok("review --list").has("Prices are kept in whole cents (money.py:1)");
 }
 
 #[test]

@@ -116,15 +116,6 @@ fn watching_runs_a_spec_again_when_it_is_saved() {
 }
 
 #[test]
-fn a_recording_of_the_first_format_still_replays() {
-    let env = Env::new();
-    let page = std::fs::read_to_string(crate::support::in_repo("tests/sites/changes/people.html")).unwrap();
-    let spec = crate::support::in_repo("tests/fixtures/format-1/people.md");
-    env.ok(&format!("test {} --frozen --url {}", spec.display(), env.site.page("/", &page))).has("3 steps replayed");
-    env.site.saw(&["edit Bob", "save Bob Bobby", "delete Ann"]);
-}
-
-#[test]
 fn an_update_does_not_move_a_step_to_another_row() {
     let env = Env::new();
     let page = "<table><tr><td>Ann<td><button>Delete</button><tr><td>Bob<td><button onclick=hit('Bob')>Delete</button></table>";
