@@ -4,7 +4,8 @@
 import { tierOf } from "../policy/match.js";
 import { policy } from "../policy/store.js";
 import { detach } from "../relay/attach.js";
-import { fence } from "./fence.js";
+import { tabs } from "../relay/tab.js";
+import { fence, unwatched } from "./fence.js";
 import { closePopup, popupsUnderWay } from "./popups.js";
 import { deniedAt, report } from "./refusal.js";
 
@@ -14,11 +15,23 @@ const WORD_ARRIVES_WITHIN_MS = 100;
 /** @typedef {import("../relay/tab.js").Session} Session */
 /** @typedef {import("../relay/tab.js").Tab} Tab */
 
-/** The frames whose next navigation a page has asked for. It may be a page in another tab. @type {Set<string>} */
-const askedByPage = new Set();
+/** A page that asks twice in a row may cause one request or two. */
+const SPARE_ASK_LASTS_MS = 1000;
 
-/** @param {string} frame */
-export const notePageAsked = (frame) => askedByPage.add(frame);
+/**
+ * Notes that a page, perhaps in another tab, has asked for a frame to be navigated.
+ * @param {string} frame
+ */
+export function notePageAsked(frame) {
+  for (const tab of tabs.values()) if (tab.target === frame) tab.asks.push(Infinity);
+}
+
+/** Whether a request is one that a page asked for. Each ask accounts for one. @param {Tab} tab */
+function takeAsk(tab) {
+  const [ask, ...spare] = tab.asks.filter((until) => until > Date.now());
+  tab.asks = spare.map((until) => Math.min(until, Date.now() + SPARE_ASK_LASTS_MS));
+  return ask !== undefined;
+}
 
 /** @param {Session} session */
 export function pauseDocuments(session) {
@@ -30,14 +43,16 @@ export function pauseDocuments(session) {
  * @param {string} networkId The same through all of a request's redirects.
  */
 async function isAgents(tab, networkId) {
-  const isGoingBack = tab.navigationType.startsWith("history");
-  if (tab.navigations > 0 || tab.agentsRequest === networkId) return true;
+  if (tab.agentsRequest === networkId) return true;
+  if (takeAsk(tab) && tab.isDriven) return true;
+  if (tab.navigations > 0) return true;
   if (!tab.isDriven) return false;
-  if (popupsUnderWay.has(tab.id)) return true;
+  // What was asked before we were listening is not known.
+  if (popupsUnderWay.has(tab.id) || unwatched.has(tab.id)) return true;
   // The Back button and `history.back()` look alike.
-  if (isGoingBack) return tab.isScripted || tab.hasGesture;
-  if (!askedByPage.has(tab.target)) await new Promise((resolve) => setTimeout(resolve, WORD_ARRIVES_WITHIN_MS));
-  return askedByPage.has(tab.target);
+  if (tab.navigationType.startsWith("history")) return tab.isScripted || tab.hasGesture;
+  await new Promise((resolve) => setTimeout(resolve, WORD_ARRIVES_WITHIN_MS));
+  return takeAsk(tab);
 }
 
 /**
@@ -56,23 +71,43 @@ export function reportStopped(tab, url, kind) {
  * @param {Session} session
  * @param {any} paused
  */
-export async function requestPaused(session, paused) {
+export function requestPaused(session, paused) {
+  session.tab.judging = Promise.all([session.tab.judging, judge(session, paused)]).then(Boolean, Boolean);
+}
+
+/**
+ * Detaching lets every paused request go on, so those of a script of the agent's are answered first.
+ * @param {Tab} tab
+ */
+export async function beforeDetaching(tab) {
+  tab.isLeaving = true;
+  unwatched.add(tab.id);
+  await fence();
+  // A request that passed the rules as they were is on its way to us.
+  await new Promise((resolve) => setTimeout(resolve, WORD_ARRIVES_WITHIN_MS));
+  await tab.judging;
+}
+
+/**
+ * @param {Session} session
+ * @param {any} paused
+ */
+async function judge(session, paused) {
   const { tab } = session;
   const { requestId, networkId, frameId, resourceType, request } = paused;
   const [isDocument, tier] = [resourceType === "Document", tierOf(policy, request.url)];
   const isTop = isDocument && frameId === tab.target;
   if (isTop) {
     const byAgent = await isAgents(tab, networkId ?? requestId);
-    askedByPage.delete(frameId);
     if (byAgent) [tab.agentsRequest, tab.actedAt] = [networkId ?? requestId, Date.now()];
     else tab.yield();
-  } else if (isDocument) askedByPage.delete(frameId);
+  }
 
   if (isDocument && tab.isDriven && (tier === "deny" || (tier === "read" && request.method !== "GET"))) {
     if (!isTop) reportStopped(tab, request.url, "request");
     else if (!popupsUnderWay.has(tab.id)) tab.stopped = reportStopped(tab, request.url, "load");
     // Aborted, it leaves the frame as it was, with no error page.
-    session.tell("Fetch.failRequest", { requestId, errorReason: "Aborted" });
+    await session.tell("Fetch.failRequest", { requestId, errorReason: "Aborted" });
     return void (isTop && closePopup(tab.id, request.url));
   }
   if (isTop && tier === "deny") {

@@ -2,7 +2,7 @@
 // Telling when the person has taken a tab over: real input arrives that the agent did not send.
 
 import { detach } from "../relay/attach.js";
-import { fence } from "./fence.js";
+import { fence, unwatched } from "./fence.js";
 
 /** An isolated world that neither the page nor the driver can reach. */
 export const WATCH_WORLD = "reverie-watch";
@@ -36,6 +36,7 @@ export function inputSeen({ tab, contexts }, { executionContextId, payload }) {
   const isPersons = tab.inputs === 0 && Number(payload) > tab.inputEndedAt + CLOCK_SLACK_MS;
   if (!isPersons || contexts.get(executionContextId)?.world !== "watch") return;
   tab.yield();
+  if (!tab.isLeaving) unwatched.delete(tab.id);
   if (tab.owner) fence();
   else detach(tab);
 }

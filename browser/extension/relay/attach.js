@@ -2,7 +2,7 @@
 // Attaching the debugger to a tab, and letting go of it.
 
 import { fence, unwatched } from "../gate/fence.js";
-import { pauseDocuments } from "../gate/navigation.js";
+import { beforeDetaching, pauseDocuments } from "../gate/navigation.js";
 import { watchForPerson } from "../gate/person.js";
 import { Refusal, deniedTab } from "../gate/refusal.js";
 import { tierOf } from "../policy/match.js";
@@ -10,6 +10,9 @@ import { policy } from "../policy/store.js";
 import { hear, noteFrame, outline } from "./events.js";
 import { emit } from "./link.js";
 import { Tab, sessions, tabs } from "./tab.js";
+
+/** A navigation that was asked for just before the debugger came makes its request within this time. */
+const HEARS_ALL_AFTER_MS = 300;
 
 /** The tabs that the agent opened, by Chrome's id. @type {Set<number>} */
 export const opened = new Set();
@@ -29,8 +32,8 @@ export function attach(tabId, owner, facts) {
     if (!target || tierOf(policy, url) === "deny") throw deniedTab();
     // Only a new attachment tells of the frames and scripts that are already there.
     const { actedAt = 0, opener = null, isScripted } = earlier ?? {};
-    if (isScripted) unwatched.add(tabId);
-    if (earlier) await fence().finally(() => detach(earlier));
+    if (earlier && isScripted) await beforeDetaching(earlier);
+    if (earlier) await detach(earlier);
     await chrome.debugger.attach({ tabId }, "1.3").catch(({ message }) => {
       const hint = "reverie open <URL> (a frame of another extension, such as a password manager, can be the cause)";
       throw new Refusal(`the browser does not let an extension into that tab: ${message}`, hint);
@@ -41,7 +44,8 @@ export function attach(tabId, owner, facts) {
     for (const popup of tabs.values()) if (earlier && popup.opener === earlier) popup.opener = tab;
     if (owner) emit("Target.attachedToTarget", { sessionId: tab.session.id, targetInfo });
     setUp(tab.session);
-    tab.session.framesKnown.then(() => tabs.get(tabId) === tab && unwatched.delete(tabId) && fence());
+    const isWatched = () => tabs.get(tabId) === tab && !tab.isLeaving && unwatched.delete(tabId) && fence();
+    tab.session.framesKnown.then(() => setTimeout(isWatched, HEARS_ALL_AFTER_MS));
     return tab;
   });
 }

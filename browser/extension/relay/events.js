@@ -163,7 +163,7 @@ const HANDLERS = {
     type,
     response: { status, mimeType },
   }),
-  "Fetch.requestPaused": (session, params) => void requestPaused(session, params),
+  "Fetch.requestPaused": requestPaused,
 };
 
 /**

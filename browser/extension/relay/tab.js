@@ -97,6 +97,12 @@ export class Tab {
   /** The last navigation that began, and the request that was last found to be the agent's. */
   navigationType = "";
   agentsRequest = "";
+  /** The navigations that pages have asked for and that have no request yet, by when each lapses. @type {number[]} */
+  asks = [];
+  /** Settles when every paused request has been answered. @type {Promise<unknown>} */
+  judging = Promise.resolve();
+  /** It is about to be attached anew. */
+  isLeaving = false;
   /** The address of the frame that opened its last dialog. */
   dialogAddress = "";
   /** Why the agent's last navigation was stopped. @type {Error | null} */
