@@ -1,6 +1,7 @@
 //! `kill -9` in the middle of each command that changes much at once, and of the recovery from that.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::process::Stdio;
@@ -107,6 +108,11 @@ impl Trial {
         output.status.success()
     }
 
+    /// One that is dying still takes a connection, but never greets.
+    fn has_daemon(&self) -> bool {
+        UnixStream::connect(self.env.home().join("daemon.sock")).and_then(|mut to| to.read_exact(&mut [0])).is_ok()
+    }
+
     fn backups(&self) -> BTreeSet<PathBuf> {
         let files = self.env.home().join("backups").read_dir().into_iter().flatten();
         files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|end| end == "zip")).collect()
@@ -149,7 +155,7 @@ fn a_command_that_is_killed_happens_whole_or_not_at_all() {
         let (before, backups, delay) = (trial.state.clone(), trial.backups(), delays[command]);
         let is_acknowledged = trial.kill_during(&line, delay.mul_f64(0.5 + dice.f64() / 2.0));
         // If the kill came before the client had connected, it started another daemon, and the round does not count.
-        let was_early = is_acknowledged && UnixStream::connect(trial.env.home().join("daemon.sock")).is_ok();
+        let was_early = is_acknowledged && trial.has_daemon();
         round += usize::from(!was_early);
         delays.insert(command, delay.mul_f64(if is_acknowledged && !was_early { 0.7 } else { 1.15 }));
         if !was_early && dice.u8(..4) == 0 {
