@@ -53,6 +53,11 @@ declare const chrome: {
   };
   downloads: { search(query: object): Promise<{ state: string; filename: string }[]> };
   extension: { isAllowedFileSchemeAccess(): Promise<boolean> };
+  privacy: {
+    network: {
+      networkPredictionEnabled: { set(details: { value: boolean }): Promise<void>; clear(details: {}): Promise<void> };
+    };
+  };
   runtime: {
     connectNative(host: string): chrome.Port;
     reload(): void;

@@ -55,7 +55,7 @@ export async function auditView({ query, follow, overview, remember }) {
         "p.more",
         button("Show older", () => ((last += PAGE), refresh())),
       );
-    const headings = ["Action.main", "Site.roomy", "Where.wide", "By.wide", "When.number.roomy"];
+    const headings = ["Action.main", "Site", "Where.wide", "By.wide", "When.number.roomy"];
     if (entries.length) fill(list, table(headings, entries.toReversed().map(cells)), older);
     else if (denied) fill(list, nothing("Nothing was refused", "An action that the site policy stops shows here."));
     else fill(list, nothing("Nothing has been done yet", "Every action on a page shows here, with who chose it."));

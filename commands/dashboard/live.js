@@ -31,6 +31,12 @@ export function createPrompts(element, stream) {
   function question({ question: shown, choices }) {
     const attributes = { placeholder: "Add words, if you like", "aria-label": "Your answer in words" };
     const words = /** @type {HTMLInputElement} */ (h("input.field", attributes));
+    // With several choices, only a button can say which is meant.
+    words.addEventListener("keydown", ({ key, isComposing }) => {
+      if (key !== "Enter" || isComposing) return;
+      if (choices.length === 1) press({ button: "reply", shown, choice: choices[0], text: words.value });
+      else element.querySelector("button")?.focus();
+    });
     const answer = (/** @type {string} */ choice, /** @type {number} */ index) =>
       button(choice, () => press({ button: "reply", shown, choice, text: words.value }), { kind: index ? "" : "main" });
     return prompt("say", shown, "The session waits for your answer.", words, ...choices.map(answer));

@@ -5,6 +5,7 @@ mod cli;
 mod client;
 mod cmd;
 mod command;
+mod confinement;
 mod daemon;
 mod dashboard;
 mod engines;

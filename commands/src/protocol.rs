@@ -41,6 +41,9 @@ pub struct Caller {
     /// How a person made this request, if by another way than a terminal.
     #[serde(default)]
     pub person: Option<Channel>,
+    /// It is an agent with only the MCP tools, so a session that it opens is [confined](crate::confinement).
+    #[serde(default)]
+    pub is_confined: bool,
 }
 
 impl Caller {

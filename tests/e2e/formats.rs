@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use reverie_core::event::Event;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::inspect::column;
 use crate::support::{Env, Ran, in_repo};
@@ -27,14 +27,17 @@ fn with_log(folder: &str) -> Env {
     env
 }
 
-/// A build may add a field, but one that it drops or renames is data lost.
-fn has_all_of(read: &Value, stored: &Value) -> bool {
-    match (read, stored) {
-        (Value::Object(_), Value::Object(fields)) => fields.iter().all(|(name, value)| has_all_of(&read[name], value)),
-        (Value::Array(read), Value::Array(stored)) => {
-            read.len() == stored.len() && read.iter().zip(stored).all(|(read, stored)| has_all_of(read, stored))
+/// The places in `stored` whose values `read` lacks.
+fn lacking(read: &Value, stored: &Value, place: String) -> Vec<String> {
+    match stored {
+        _ if read == stored => vec![],
+        Value::Object(fields) if read.is_object() => {
+            fields.iter().flat_map(|(name, value)| lacking(&read[name], value, format!("{place}/{name}"))).collect()
         }
-        _ => read == stored,
+        Value::Array(items) if read.is_array() => {
+            items.iter().zip(0..).flat_map(|(item, at)| lacking(&read[at], item, format!("{place}/{at}"))).collect()
+        }
+        _ => vec![place],
     }
 }
 
@@ -46,9 +49,15 @@ fn every_kind_of_event_is_frozen_and_reads_back_whole() {
         let (log, _) = reverie_store::Log::open(&env.home().join("log")).unwrap();
         for record in log.reader().range(1..=u64::MAX).unwrap() {
             let Some(payload) = record.payload.filter(|_| record.kind != reverie_store::ERASE_KIND) else { continue };
-            let read = serde_json::json!(Event::decode(&record.kind, record.version, &payload).unwrap());
+            let decode = |payload: &Value| Event::decode(&record.kind, record.version, payload.to_string().as_bytes());
             let stored: Value = serde_json::from_slice(&payload).unwrap();
-            assert!(has_all_of(&read, &stored), "{stored}\nis read as\n{read}");
+            let read = json!(decode(&stored).unwrap());
+            // A default may go unwritten. But a field that can be spoilt unnoticed has been dropped or renamed.
+            for place in lacking(&read, &stored, String::new()) {
+                let mut spoilt = stored.clone();
+                *spoilt.pointer_mut(&place).unwrap() = json!([[[1]]]);
+                assert!(read.pointer(&place).is_none() && decode(&spoilt).is_err(), "{place} is lost from {stored}");
+            }
             kinds.insert(record.kind);
         }
     }
@@ -95,7 +104,7 @@ fn a_run_folder_of_the_first_format_still_opens_replays_and_imports() {
     let runs = env.json("runs list --root copied")["runs"].clone();
     assert_eq!([column(&runs, "title"), column(&runs, "result")], [["Order tea"], ["pass"]]);
     let (id, page) = (&column(&runs, "id")[0], std::fs::read_to_string(frozen("tea.html")).unwrap());
-    env.ok(&format!("replay {id} --root copied --url {}", env.site.page("/", &page.replace("the tea", "the teas"))));
+    env.ok(&format!("replay {id} --root copied --url {}", env.site.page("/", &page.replace("Log in", "Sign in"))));
     env.ok(&format!("runs report {id} --root copied --out run.html"));
     assert!(std::fs::read_to_string(env.project.join("run.html")).unwrap().contains("/9j/"));
     env.ok("runs import-legacy --from copied");

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::os::fd::OwnedFd;
+use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use command_fds::{CommandFdExt, FdMapping};
 use reverie_core::{Error, Result};
 use rustix::process::{Pid, Signal, WaitOptions, geteuid, kill_process_group, waitpid};
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tokio::time::{Instant, sleep};
 
 use crate::transport::Transport;
@@ -99,11 +101,27 @@ pub struct Identity {
     keeps_profile: bool,
 }
 
+/// A page's speculation rules are fetched where the site policy cannot stop them, and no flag turns that off.
+fn forbid_preloading(profile: &Path) -> io::Result<()> {
+    const NEVER: u8 = 2;
+    let path = profile.join("Default/Preferences");
+    let kept = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
+    let mut preferences = kept.filter(Value::is_object).unwrap_or_default();
+    if preferences["net"]["network_prediction_options"] == NEVER {
+        return Ok(());
+    }
+    preferences["net"]["network_prediction_options"] = NEVER.into();
+    fs::DirBuilder::new().recursive(true).mode(0o700).create(profile.join("Default"))?;
+    fs::write(path.with_extension("new"), preferences.to_string())?;
+    fs::rename(path.with_extension("new"), path)
+}
+
 impl Launch {
     pub(crate) fn spawn(&self) -> io::Result<Process> {
         fs::create_dir_all(&self.scratch)?;
         let (ours, theirs) = UnixStream::pair()?;
         let profile = self.profile.clone().unwrap_or_else(|| self.scratch.join("profile"));
+        forbid_preloading(&profile)?;
         let mut command = Command::new(&self.program);
         command.args(FLAGS).arg(format!("--user-data-dir={}", profile.display()));
         if let Some(proxy) = &self.proxy {

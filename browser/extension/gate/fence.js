@@ -50,6 +50,9 @@ export function fence() {
     const apply = async () => {
       const removeRuleIds = (await chrome.declarativeNetRequest.getSessionRules()).map((rule) => rule.id);
       await chrome.declarativeNetRequest.updateSessionRules({ removeRuleIds, addRules });
+      // No rule and no debugger sees what a page preloads, and this setting is not by tab.
+      const preloading = chrome.privacy.network.networkPredictionEnabled;
+      await (fenced.driven.length ? preloading.set({ value: false }) : preloading.clear({}));
     };
     applied = wanted;
     applying = applying.then(apply, apply);

@@ -37,7 +37,7 @@ impl Client {
         }
         let env = std::env::vars_os().filter_map(as_text).collect();
         let has_terminal = std::io::stdin().is_terminal();
-        let caller = Caller { cwd, env, session, browser, json, has_terminal, person: None };
+        let caller = Caller { cwd, env, session, browser, json, has_terminal, person: None, is_confined: false };
         Ok(Self { home: Home::locate(&caller)?, caller })
     }
 

@@ -48,6 +48,7 @@ impl Space {
             browser: None,
             json: true,
             has_terminal: false,
+            is_confined: false,
             person: Some(Channel::Dashboard),
         };
         Context::new(daemon.clone(), caller, tokio::sync::mpsc::channel(1).0)

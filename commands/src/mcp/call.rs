@@ -19,8 +19,8 @@ use crate::cli::{Request, usage_error};
 use crate::client::{Client, Listener, print};
 use crate::cmd::agent::brief::Brief;
 use crate::cmd::page::batch::{self, Line};
-use crate::files;
 use crate::protocol::{Caller, Output};
+use crate::{files, project};
 
 const MAX_PICTURE_BYTES: u64 = 4 << 20;
 
@@ -86,8 +86,8 @@ impl<'a> Call<'a> {
             folder::keep_policy_of(&workspace, &self.client.caller)?;
         }
         let output = match wanted {
-            Use::Browser(tools::Browser { commands, session }) => self.script(&commands, session).await?,
-            Use::Specs(tools::Specs { command }) => self.script(&[command], None).await?,
+            Use::Browser(tools::Browser { commands, session }) => self.script(&commands, session, &workspace).await?,
+            Use::Specs(tools::Specs { command }) => self.script(&[command], None, &workspace).await?,
             Use::Screenshot(tools::Screenshot { full, session }) => return self.screenshot(full, session).await,
             Use::Recall(tools::Recall { query, limit }) => {
                 let limit = flags("limit", limit.iter().map(u32::to_string).collect());
@@ -113,7 +113,9 @@ impl<'a> Call<'a> {
         let session = self.client.caller.session.as_deref().unwrap_or_default();
         let body = body
             .replace(&format!("reverie --session {session} "), "")
-            .replace("next: reverie enable", "next: go on without memory, unless the user wants it: then call enable");
+            .replace("next: reverie enable", "next: go on without memory, unless the user wants it: then call enable")
+            .replace("next: reverie ", "next: ")
+            .replace("use another --session", "give another `session`");
         if is_error { CallToolResult::error(vec![text(&body)]) } else { CallToolResult::success(vec![text(&body)]) }
     }
 
@@ -127,14 +129,19 @@ impl<'a> Call<'a> {
         Ok(())
     }
 
-    async fn script(&mut self, commands: &[String], session: Option<String>) -> Result<Output> {
+    async fn script(&mut self, commands: &[String], session: Option<String>, workspace: &Path) -> Result<Output> {
         if let [only] = commands
             && let Some(body) = script::help(only)
         {
             return Ok(Output { body, exit_code: 0 });
         }
         self.take_session(session)?;
-        let batch = batch::Args::parse(commands, &self.client.caller, script::vet)?;
+        let (cwd, commands) =
+            (&self.client.caller.cwd, commands.iter().map(|line| script::as_meant(line)).collect::<Vec<_>>());
+        let project =
+            Some(project::root(cwd)).filter(|root| *root == project::root(workspace) || root.join(".git").exists());
+        let batch =
+            batch::Args::parse(&commands, &self.client.caller, |line| script::vet(line, cwd, project.as_deref()))?;
         self.exchange(self.client.caller.clone(), Request::Batch(batch)).await
     }
 

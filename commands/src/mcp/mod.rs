@@ -40,7 +40,7 @@ struct Server {
 pub fn serve(mut client: Client) -> Result<()> {
     crate::protocol::program()?;
     // Whatever standard input is, what comes through it is the agent's word.
-    (client.caller.has_terminal, client.caller.json) = (false, false);
+    (client.caller.has_terminal, client.caller.json, client.caller.is_confined) = (false, false, true);
     let (leases, roots, greeted) = Default::default();
     let server = Server { client, leases, roots, greeted };
     let failed = |cause: String| Error::failed(format!("the MCP server stopped: {cause}"), "reverie doctor");

@@ -10,13 +10,14 @@ use serde_json::json;
 /// Drive a real browser. Give command lines, quoted as in a shell; they run in order and stop at the first failure.
 /// An action waits for its target, checks that it landed, and replies with what changed and new refs, so send several at once and seldom observe again.
 /// TARGET is a ref such as e5, --label 'Name' [--within 'row text'], or --selector CSS. An ambiguous one is refused with the candidates.
-/// start --url URL [--headless] (first) | goto URL | back | stop
+/// start --url URL [--headless] (first) | goto URL | back | reload | stop
 /// observe [--grep WORDS] (controls with refs) | text [TARGET] | console | network
 /// click TARGET | fill TARGET --text T | select TARGET --option O | press KEY | hover TARGET | scroll TARGET | upload TARGET --file F | dialog accept
 /// secret --env NAME (types a password from the environment or .env, unseen)
 /// check --text T | check --absent T | check --url PART | wait --text T
-/// do 'intent' [--fill name=value] (several actions at once) | eval JS
-/// tabs | open URL | switch N | close
+/// do 'intent' [--fill name=value] (several actions at once) | eval JS (the rest of the line)
+/// tabs | open URL | switch N | close | policy (which sites are closed)
+/// Only web pages open, and only the project's files that are not hidden can be named.
 /// `COMMAND --help` gives every flag.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -16,7 +16,7 @@ use reverie_driver::Page;
 use serde::Serialize;
 
 use super::Session;
-use super::policy::Asked;
+use super::policy::{Asked, address_of};
 use crate::command::Reply;
 use crate::files;
 use crate::memory::model::Model;
@@ -143,6 +143,9 @@ impl Gate {
         }
         let patience = self.wait(if action.is_navigation() { NAVIGATION_PATIENCE } else { PATIENCE });
         let page = self.session.window.page(self.tab, patience).await?;
+        if self.session.is_confined {
+            crate::confinement::check_action(&self.session.project, &action, &address_of(&action, &page.url()))?;
+        }
         page.permit(&action, &targets).await?;
         self.guard_secrets(&page, &mut template, &action, &targets).await?;
 

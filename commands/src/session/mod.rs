@@ -44,6 +44,8 @@ pub struct Identity {
     /// No frame is taken while all frames together hold this many bytes.
     #[serde(default)]
     pub frame_budget: Option<u64>,
+    #[serde(default)]
+    pub is_confined: bool,
 }
 
 pub struct Session {

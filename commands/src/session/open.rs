@@ -164,6 +164,7 @@ impl Opening {
             is_remote,
             engine: self.engine,
             frame_budget,
+            is_confined: cx.caller.is_confined,
         };
         let session = Session::new(identity, browser, window, self.redactor, cx.daemon.journal.clone());
         session.record(started).await?;

@@ -23,6 +23,11 @@ static BY_POSITION: LazyLock<[Regex; 5]> = LazyLock::new(|| {
     ];
     patterns.map(|pattern| Regex::new(pattern).expect("a valid pattern"))
 });
+/// As in "log in with password Tr0ub4dor".
+static AFTER_PASSWORD: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?i-u:password|passphrase) ["'`]?(?<value>[^\s"'`(/]{5,}[^\s"'`,;.)(/])(?:$|[^(/])"#)
+        .expect("a valid pattern")
+});
 static HEADER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"(?i-u:authorization)\x22?: *\x22?[A-Za-z]+ (?<value>[A-Za-z0-9._~+/-]{7,}[A-Za-z0-9]=*)")
         .expect("a valid pattern")
@@ -43,6 +48,7 @@ pub fn mask_in_prose(text: &str) -> String {
     let text =
         BY_POSITION.iter().fold(text, |text, pattern| mask_where(pattern, &text, |found| !is_prose(&found["value"])));
     let text = mask_where(&NAMED, &text, |found| is_literal(&found["link"], &found["value"]));
+    let text = mask_where(&AFTER_PASSWORD, &text, |found| mixes_letters_and_digits(&found["value"]));
     let text = mask_where(&HEADER, &text, |found| !found["value"][1..].chars().all(|c| c.is_ascii_lowercase()));
     let hide = |word: &str| if is_random(&HASH.replace_all(word, "")) { MASK } else { word }.to_owned();
     // A key may have slashes in it, but in an address or a path only the random part goes.
@@ -51,6 +57,12 @@ pub fn mask_in_prose(text: &str) -> String {
         false => hide(&found[0]),
     };
     LONG_WORD.replace_all(&text, hide_parts).into_owned()
+}
+
+/// But for the names of hashes, which often follow the word.
+fn mixes_letters_and_digits(word: &str) -> bool {
+    let is_hash = ["argon2", "pbkdf2", "sha", "base64"].iter().any(|name| word.to_lowercase().starts_with(name));
+    word.contains(char::is_alphabetic) && word.contains(char::is_numeric) && !is_hash && !CODE.is_match(word)
 }
 
 /// As in "the --password flag".

@@ -127,3 +127,40 @@ fn the_list_of_tools_is_short() {
     assert!(listed.to_string().len() < 10_000);
     assert!(listed["tools"].as_array().unwrap().iter().all(|tool| tool["description"].as_str().unwrap().len() < 2048));
 }
+
+#[test]
+fn an_agent_reaches_no_file_but_the_projects_ordinary_ones() {
+    let env = repo();
+    let secrets = env.write(".env", "PW=hunter2Zq9x");
+    env.write("../outside.txt", "mine");
+    std::os::unix::fs::symlink(&secrets, env.project.join("link.txt")).unwrap();
+    let (mut agent, url) =
+        (Agent::connect(&env, json!({})), env.site.page("/", "<input type=file id=f aria-label=Photo>"));
+    agent.browse(&[&format!("start --url {url} --download-dir ../.config/reverie")]).exits(1).has("a person must");
+    agent.browse(&[&format!("start --url file://{}", secrets.display())]).exits(1).has("closed to an agent");
+    agent
+        .browse(&[&format!("start --url {url}"), "upload --selector #f --file money.py", "screenshot new.png"])
+        .exits(0);
+    let page = secrets.display();
+    for command in [
+        &format!("goto file://{page}"),
+        &format!("open view-source:file://{page}"),
+        "goto chrome://settings",
+        "upload --label Photo --file .env",
+        "upload --label Photo --file link.txt",
+        "do \"Upload '.env' to Photo\"",
+        "route '*' --file .env",
+        "plan --file .git/config",
+        "screenshot ../outside.txt",
+        "screenshot missing/../../new.png",
+        "state save money.py",
+        "runs report last --out money.py --force",
+        "cdp Browser.getVersion",
+    ] {
+        agent.browse(&[command]).exits(1).lacks("hunter2");
+    }
+    agent.browse(&["eval f.files[0].name"]).has("money.py");
+    assert_eq!(std::fs::read_to_string(env.root.join("outside.txt")).unwrap(), "mine");
+    assert!(files_holding(&env.home(), "hunter2").is_empty() && !env.root.join("new.png").exists());
+    env.git("diff --exit-code");
+}

@@ -242,3 +242,12 @@ fn the_persons_own_browsing_is_never_blocked() {
         hosts.awaits("b.", request);
     }
 }
+
+#[test]
+fn a_denied_host_is_not_preloaded() {
+    let (hosts, _person) = among_hosts(&[("/", crate::policy::hosts::SPECULATES)], &RULES);
+    hosts.ok("open {a}/");
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    hosts.refused("click --label Next");
+    hosts.saw_nothing("b.");
+}

@@ -209,3 +209,13 @@ fn raw_commands_stay_within_the_page_once_there_is_a_rule() {
     hosts.ok("text").has("own-cookie");
     hosts.saw_nothing("b.");
 }
+
+#[test]
+fn a_denied_host_is_not_preloaded() {
+    let hosts = Hosts::open(&[("/", "Home"), ("/eager", super::hosts::SPECULATES)]);
+    hosts.ok("policy deny b.localhost");
+    hosts.ok("goto /eager");
+    std::thread::sleep(std::time::Duration::from_secs(2));
+    hosts.refused("click --label Next");
+    hosts.saw_nothing("b.");
+}

@@ -10,6 +10,9 @@ use parking_lot::Mutex;
 
 use crate::support::{Env, Ran, eventually};
 
+pub const SPECULATES: &str = r#"<a href={b}/prefetch>Next</a><script type=speculationrules>
+    {"prefetch": [{"urls": ["{b}/prefetch"]}], "prerender": [{"urls": ["{b}/prerender"]}]}</script>"#;
+
 /// In pages and commands, `{a}`, `{b}` and `{c}` are the origins of `a.localhost` and so on, and `{port}` is their port.
 pub struct Hosts {
     pub env: Env,

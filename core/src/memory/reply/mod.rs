@@ -52,7 +52,7 @@ patterns! {
     /// A reason or a constraint.
     CUE = r"\b(because|since|so|otherwise|hence|therefore|why|which (makes|means|keeps|lets|prevents|avoids)|must|never|always|only|cannot|can't|ha(s|ve) to|needs?|requires?|required|(depends?|rel(y|ies)) on|expects?|assumes?|instead of|rather than|to (avoid|prevent|keep|stop|ensure|match)|silently|deliberately|intentionally|on purpose|unless|or else|do not|don't|does not|doesn't|is generated)\b";
     /// Of the conversation, or of this moment.
-    PASSING = r"\b(i|me|my|you|your|let's|we('ll|'d|'ve| will| can| should)|now|yet|still|currently|today|yesterday|already|again|anymore|no longer|temporar\w+|todo|fixme|this (branch|pr|change|commit|session|run|fix|diff|test|task|one|case)|the (new|old|fix|diff|failure|above)|above|earlier|latter|former|please|will)\b|\b(tests?|checks?|builds?|suite) (all )?(pass|fail)|\b(is|are) (failing|passing)\b";
+    PASSING = r"\b(i|me|my|you|your|let's|we('ll|'d|'ve| will| can| should)|now|yet|still|currently|today|yesterday|already|again|anymore|no longer|temporar\w+|todo|fixme|this (branch|pr|change|commit|session|run|fix|diff|test|task|one|case)|the (new|old|fix|diff|failure|above|bug|problem|issue|cause)|root cause|(any|no) (further |other )?(changes?|edits?)|above|earlier|latter|former|please|will)\b|\b(tests?|checks?|builds?|suite) (all )?(pass|fail)|\b(is|are) (failing|passing)\b";
     /// A guess, a proposal or somebody else's word.
     UNSURE = r"\b(may|might|maybe|perhaps|probably|possibly|likely|presumably|could|seems?|appears?|looks like|apparently|guess|suspect\w*|think|theory|says|said|claims?|according to|recalled|memory (had|has|notes)|consider|recommend\w*|suggest\w*|generally|in general|usually|typically)\b";
     /// It leans on the sentence before.
@@ -102,13 +102,23 @@ fn is_lasting(sentence: &str) -> bool {
         && mentions(sentence) != Mentions::default()
 }
 
+/// A bare rule is often followed by its reason: "Never call `evict` here. It holds the lock."
+fn is_reason_for(rule: &str, next: &str) -> bool {
+    let (rule, next) = (plain(rule), plain(next));
+    let has_its_own = [" because ", " since ", " so ", " why "].iter().any(|word| rule.contains(word));
+    ["it ", "they ", "otherwise", "doing so "].iter().any(|start| next.starts_with(start))
+        && !(has_its_own || PASSING.is_match(&next) || UNSURE.is_match(&next) || is_narration(&next))
+}
+
 /// "Remember: to push" is said to the user, and "Remember: all tests pass" is of no use tomorrow.
 fn is_worth_marking(claim: &str) -> bool {
     patterns! {
         IDLE = r"^(to|i|you|done|todo)\b|^<|\b(tests?|checks?) (all |now )?pass(ed)?\b[.!]?$";
     }
     let plain = plain(claim);
-    (plain.contains(' ') || !plain.is_ascii()) && !IDLE.is_match(&plain)
+    (plain.contains(' ') || !plain.is_ascii())
+        && !IDLE.is_match(&plain)
+        && RECALLED.find(claim).is_none_or(|id| id.start() > 0)
 }
 
 /// With their secrets masked.
@@ -117,7 +127,8 @@ pub fn sentences_to_keep(reply: &str) -> Vec<Sentence> {
     let (mut claims, mut said) = (Vec::new(), Vec::new());
     for paragraph in &paragraphs {
         match (marked(&paragraph.text), prose::without_lead_in(&paragraph.text)) {
-            (Some(claim), _) => claims.extend(Some(claim).filter(|claim| is_worth_marking(claim))),
+            (Some(claim), _) => claims.push(claim),
+            (None, _) if paragraph.is_under_marker => claims.push(&paragraph.text),
             (None, Some(text)) if !paragraph.is_unsettled && !RECALLED.is_match(text) => {
                 said.extend(prose::sentences(text))
             }
@@ -126,12 +137,14 @@ pub fn sentences_to_keep(reply: &str) -> Vec<Sentence> {
     }
     let is_retracted = |at: usize| said.get(at + 1).is_some_and(|next| RETRACTION.is_match(&plain(next)));
     let unmarked = said.iter().enumerate().filter_map(|(at, sentence)| {
-        prose::without_lead_in(sentence).filter(|sentence| is_lasting(sentence) && !is_retracted(at))
+        let sentence = prose::without_lead_in(sentence).filter(|sentence| is_lasting(sentence) && !is_retracted(at))?;
+        let reason = said.get(at + 1).filter(|next| is_reason_for(sentence, next));
+        Some(reason.map_or(sentence.to_owned(), |reason| format!("{sentence} {reason}")))
     });
-    let claims = claims.into_iter().filter(|claim| !RECALLED.is_match(claim.get(..26).unwrap_or_default()));
+    let claims = claims.into_iter().filter(|claim| is_worth_marking(claim));
     let all = claims
         .take(MAX_MARKED)
-        .map(|claim| (claim, true))
+        .map(|claim| (claim.to_owned(), true))
         .chain(unmarked.take(4 * MAX_UNMARKED).map(|text| (text, false)));
     let without_emphasis = |text: &str| {
         if text.contains("`**") || !CODE.find_iter(text).any(|code| code.as_str().contains("**")) {
@@ -141,7 +154,7 @@ pub fn sentences_to_keep(reply: &str) -> Vec<Sentence> {
         }
     };
     all.filter_map(|(text, is_marked)| {
-        Some(Sentence { text: clean(&one_line(&without_emphasis(text))).ok()?, is_marked })
+        Some(Sentence { text: clean(&one_line(&without_emphasis(&text))).ok()?, is_marked })
     })
     .collect()
 }

@@ -20,15 +20,22 @@ pub struct Paragraph {
     pub text: String,
     /// It stands under a heading such as "Next steps".
     pub is_unsettled: bool,
+    /// It is an item of a list that the marker alone introduces.
+    pub is_under_marker: bool,
 }
 
 /// Paragraphs and list items, without code blocks, quotations, tables, headings and check boxes.
 pub fn paragraphs(reply: &str) -> Vec<Paragraph> {
     let mut all: Vec<Paragraph> = Vec::new();
     let (mut fence, mut continues, mut heading, mut list) = (None, false, false, false);
+    let mut after_marker = false;
     for line in reply.lines().map(|line| line.trim().trim_start_matches('\u{feff}')) {
         let item = BULLET.find(line).map(|bullet| &line[bullet.end()..]);
         let (text, could_continue) = (item.unwrap_or(line), std::mem::take(&mut continues));
+        let is_under_marker = after_marker && item.is_some();
+        if !(line.is_empty() || could_continue && item.is_none()) || super::marked(text).is_some() {
+            after_marker = is_under_marker || super::marked(text) == Some("");
+        }
         let mark = ["```", "~~~"].into_iter().find(|mark| text.starts_with(mark));
         if fence.is_some() || mark.is_some() {
             fence = if fence.is_none() { mark } else { fence.filter(|open| Some(*open) != mark) };
@@ -37,9 +44,11 @@ pub fn paragraphs(reply: &str) -> Vec<Paragraph> {
         } else if !(text.is_empty() || [">", "|", "[ ]", "[x]", "[X]"].iter().any(|start| text.starts_with(start))) {
             match all.last_mut().filter(|_| could_continue && item.is_none() && super::marked(text).is_none()) {
                 Some(open) => open.text = format!("{} {text}", std::mem::take(&mut open.text)),
-                None => {
-                    all.push(Paragraph { text: text.to_owned(), is_unsettled: heading || (list && item.is_some()) })
-                }
+                None => all.push(Paragraph {
+                    text: text.to_owned(),
+                    is_unsettled: heading || (list && item.is_some()),
+                    is_under_marker,
+                }),
             }
             if item.is_none() {
                 list = text.trim_end_matches('*').ends_with(':') && UNSETTLED.is_match(text);

@@ -50,3 +50,21 @@ fn names_are_found_with_and_without_backticks() {
     assert_eq!(found.paths, ["src/money.py:4-9", "Cart.total"]);
     assert_eq!(found.symbols, ["Cart", "total", "roundUp"]);
 }
+
+#[test]
+fn a_list_under_the_marker_is_marked_and_a_rule_keeps_its_reason() {
+    for marker in ["Remember:\n", "**Remember:**\n\n"] {
+        let reply =
+            format!("{marker}- Weights are in grams.\n- Prices are in cents.\n\nAlso done:\n- The other thing.");
+        assert_eq!(kept(&reply), ["Weights are in grams.", "Prices are in cents."]);
+    }
+    let rule = "Don't call `evictStale` from a request handler. It holds the global lock for seconds.";
+    assert_eq!(kept(rule), [rule]);
+    assert!(kept("README.md doesn't need any changes because the API is the same.").is_empty());
+}
+
+#[test]
+fn a_password_in_a_claim_is_masked() {
+    let claim = "auth.py must use password Tr0ub4dor&3 because the password argon2id hash is off.";
+    assert_eq!(kept(claim), [claim.replace("Tr0ub4dor&3", "[redacted]")]);
+}
