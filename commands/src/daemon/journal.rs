@@ -232,10 +232,20 @@ impl Journal {
         Ok(blobs)
     }
 
-    /// Writes a session's folder anew. Appends wait meanwhile, so that no line is written twice.
-    pub fn rewrite_folder(&self, session: &Session) -> Result<()> {
-        let views = self.views.write();
-        views.as_ref().map_or(Ok(()), |views| self.folder(session, views).rewrite()).map_err(view_error)
+    /// Writes these sessions' folders anew. Appends wait meanwhile, so that no line is written twice.
+    pub fn rewrite_folders(&self, sessions: &[Session]) -> Result<()> {
+        const PER_THREAD: usize = 32;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        sessions.chunks(PER_THREAD * cores).try_for_each(|batch| {
+            let views = self.views.write();
+            let Some(views) = views.as_ref() else { return Ok(()) };
+            let rewrite = |share: &[Session]| share.iter().try_for_each(|each| self.folder(each, views).rewrite());
+            std::thread::scope(|scope| {
+                let threads: Vec<_> =
+                    batch.chunks(PER_THREAD).map(|share| scope.spawn(|| guarded(|| rewrite(share)))).collect();
+                threads.into_iter().try_for_each(|thread| thread.join().expect("it is guarded")).map_err(view_error)
+            })
+        })
     }
 
     fn folder<'a>(&'a self, session: &'a Session, views: &'a Views) -> RunFolder<'a> {

@@ -20,7 +20,7 @@ impl Command for Args {
         tokio::task::block_in_place(|| {
             let events = journal.rebuild()?;
             cx.daemon.memories.drop_all();
-            journal.view(|views| views.sessions())?.iter().try_for_each(|session| journal.rewrite_folder(session))?;
+            journal.rewrite_folders(&journal.view(|views| views.sessions())?)?;
             Ok(Done::new(format!("rebuilt from {}", counted(events as usize, "event")), json!({ "events": events })))
         })
     }

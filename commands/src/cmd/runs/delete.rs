@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::fs;
 use std::io::ErrorKind;
 
@@ -38,17 +39,33 @@ impl Args {
                 ));
             }
         }
-        let mut ids = Vec::new();
-        for run in runs {
-            erase(cx, &run).await?;
-            ids.push(run.detail.run.id);
-        }
+        let journal = &cx.daemon.journal;
+        let mut doomed: Vec<_> = runs.iter().flat_map(|run| &run.events).map(|each| each.seq).collect();
+        doomed.sort_unstable();
+        let in_use = tokio::task::block_in_place(|| journal.blobs_in_use(&doomed))?;
+        let erased = async {
+            for run in &runs {
+                erase(cx, run, &in_use).await?;
+            }
+            Ok(())
+        };
+        let erased: Result<()> = erased.await;
+        // Sled cannot erase, so the views are made again.
+        let refolded = tokio::task::block_in_place(|| {
+            journal.rebuild()?;
+            let session = |run: &Stored| journal.view(|views| views.session(&run.detail.stream)).transpose();
+            let mut left: Vec<_> = runs.iter().filter_map(session).collect::<Result<_>>()?;
+            left.dedup();
+            journal.rewrite_folders(&left)
+        });
+        erased.and(refolded)?;
+        let ids: Vec<_> = runs.into_iter().map(|run| run.detail.run.id).collect();
         Ok(Done::new(format!("deleted {}", ids.join(", ")), json!({ "deleted": ids })))
     }
 }
 
 /// What is derived goes first: after a crash in between, the run is still listed and can be deleted again.
-async fn erase(cx: &Context, run: &Stored) -> Result<()> {
+async fn erase(cx: &Context, run: &Stored, in_use: &HashSet<String>) -> Result<()> {
     let (journal, stream, id) = (&cx.daemon.journal, &run.detail.stream, &run.detail.run.id);
     let of_session = format!("{}~", run.started.folder);
     let is_last = !cx
@@ -67,7 +84,7 @@ async fn erase(cx: &Context, run: &Stored) -> Result<()> {
     };
 
     tokio::task::block_in_place(|| {
-        let (in_use, mut files) = (journal.blobs_in_use(&seqs)?, Vec::new());
+        let mut files = Vec::new();
         for each in &run.events {
             match &each.event {
                 Event::FrameTaken(frame) => {
@@ -97,10 +114,5 @@ async fn erase(cx: &Context, run: &Stored) -> Result<()> {
             .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
             .map_err(cannot("remove", &run.folder))
     })?;
-    journal.erase(seqs, stream, Deleted { run: id.clone() }.into()).await?;
-    // Sled cannot erase, so the views are made again.
-    tokio::task::block_in_place(|| {
-        journal.rebuild()?;
-        journal.view(|views| views.session(stream))?.map_or(Ok(()), |session| journal.rewrite_folder(&session))
-    })
+    journal.erase(seqs, stream, Deleted { run: id.clone() }.into()).await.map(drop)
 }
