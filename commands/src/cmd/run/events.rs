@@ -18,12 +18,14 @@ const PAGE: usize = 2000;
 /// Print events, each with a reference such as #12 that never changes
 ///
 /// With no flag, it prints the session's latest 40.
+///
+/// Example: reverie events --since 12 --follow
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// Everything after this reference
     #[arg(long, value_name = "REF", value_parser = parse_ref)]
     since: Option<u64>,
-    /// Keep printing events as they happen, until the session ends
+    /// Keep printing events as they happen, until the pilot pauses or the session ends
     #[arg(long, short)]
     follow: bool,
     /// How long to follow
@@ -55,6 +57,9 @@ pub struct Events {
     pub events: Vec<EventLine>,
     /// What to give `--since` to go on from here.
     next: u64,
+    /// Whether the pilot is working, if these are a live session's events.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    piloting: Option<bool>,
     #[serde(skip)]
     is_part: bool,
 }
@@ -86,7 +91,7 @@ impl Source {
             let told = recorded.filter(|each| self.stream.is_none() || !matches!(each.event, Event::FrameTaken(_)));
             events.extend(told.map(|each| EventLine::new(&each, offset)));
         }
-        Ok(Events { events, next: seqs.last().copied().unwrap_or(since), is_part: false })
+        Ok(Events { events, next: seqs.last().copied().unwrap_or(since), piloting: None, is_part: false })
     }
 
     pub fn after(&self, cx: &Context, since: u64, limit: usize) -> Result<Events> {
@@ -110,6 +115,14 @@ impl Command for Args {
     type Reply = Events;
 
     async fn run(self, cx: &Context) -> Result<Events> {
+        let session = cx.session().ok().filter(|_| self.run.is_none() && !self.all);
+        let events = self.list_or_follow(cx).await?;
+        Ok(Events { piloting: session.map(|session| session.driving.pilot.lock().is_some()), ..events })
+    }
+}
+
+impl Args {
+    async fn list_or_follow(self, cx: &Context) -> Result<Events> {
         let source = match &self.run {
             Some(run) => Source::of_run(&cx.run(Some(run))?),
             None if self.all => Source { stream: None, seqs: 1..=u64::MAX },
@@ -126,7 +139,11 @@ impl Command for Args {
 
         let (mut newest, deadline) = (cx.daemon.journal.newest.subscribe(), tokio::time::Instant::now() + self.timeout);
         let piloted = cx.session().ok().filter(|session| {
-            source.stream.as_ref() == Some(&session.stream) && session.driving.pilot.lock().is_some()
+            let is_piloting = session.driving.pilot.lock().is_some();
+            let has_paused = session.driving.need.lock().is_some();
+            // A quick pilot has paused before anyone can follow it.
+            source.stream.as_ref() == Some(&session.stream)
+                && (is_piloting || (has_paused && cx.run(None).is_ok_and(|run| run.plan.is_some())))
         });
         let mut batch = first()?;
         loop {
@@ -153,13 +170,14 @@ impl Command for Args {
     }
 }
 
-reverie_core::texts!(Events { ; events, next, is_part });
+reverie_core::texts!(Events { ; events, next, piloting, is_part });
 
 impl Reply for Events {}
 
 impl fmt::Display for Events {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let closing = (!self.is_part).then(|| format!("next: --since {}", self.next));
-        lines(f, self.events.iter().map(EventLine::to_string).chain(closing), "")
+        let pilot = self.piloting.map(|is_on| format!("pilot: {}", if is_on { "working" } else { "idle" }));
+        lines(f, self.events.iter().map(EventLine::to_string).chain(pilot).chain(closing), "")
     }
 }
