@@ -1,8 +1,13 @@
 //! The table of commands. Each one's flags, help and work are in its own file under `cmd/`.
 
+mod help;
+#[cfg(test)]
+mod tests;
+
 use clap::{Parser, Subcommand};
 use reverie_core::{Error, Result};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::client::{Client, print};
 use crate::cmd::{
@@ -222,10 +227,7 @@ pub fn run() -> u8 {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() && hooks::is_called() => return hooks::despite(&usage_error(&usage)),
-        Err(usage) if usage.use_stderr() && std::env::args_os().any(|arg| arg == "--json") => {
-            return print::result(Err(usage_error(&usage)), true);
-        }
-        Err(usage) => usage.exit(),
+        Err(usage) => return explain(usage),
     };
     let is_hook = matches!(cli.command, AnyCommand::Local(Local::Hook(_)));
     let result = Client::new(cli.session, cli.own_browser, cli.json).and_then(|client| match cli.command {
@@ -242,6 +244,20 @@ pub fn run() -> u8 {
     print::result(result, cli.json)
 }
 
+/// Answers a command line that runs nothing: it asks for help, or is wrong.
+fn explain(usage: clap::Error) -> u8 {
+    let words: Vec<_> = std::env::args_os().collect();
+    let answer = help::asked_for(&words);
+    if !words.iter().any(|word| word == "--json") {
+        answer.unwrap_or(usage).exit();
+    }
+    let result = match answer.filter(|answer| !answer.use_stderr()) {
+        Some(answer) => Ok(Output { body: json!({ "text": answer.to_string() }).to_string(), exit_code: 0 }),
+        None => Err(Error { hint: help::hint_for(&words), ..usage_error(&usage) }),
+    };
+    print::result(result, true)
+}
+
 /// Parses one of an enum's variants by the name that it has in JSON.
 pub fn by_name<T: serde::de::DeserializeOwned>(name: &str) -> Result<T, serde_json::Error> {
     serde_json::from_value(name.to_lowercase().into())
@@ -251,24 +267,4 @@ pub fn usage_error(usage: &clap::Error) -> Error {
     let text = usage.to_string();
     let cause = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
     Error::refused(reverie_core::text::one_line(cause), "run the command with --help")
-}
-
-#[cfg(test)]
-mod tests {
-    use clap::CommandFactory;
-
-    #[test]
-    fn the_reference_is_what_the_help_says() {
-        super::Cli::command().debug_assert();
-        let options = clap_markdown::MarkdownOptions::new().title("Command reference".into()).show_footer(false);
-        let generated = clap_markdown::help_markdown_custom::<super::Cli>(&options.show_table_of_contents(false));
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/commands.md");
-        if std::env::var_os("UPDATE_DOCS").is_some() {
-            std::fs::write(path, &generated).unwrap();
-        }
-        assert!(
-            std::fs::read_to_string(path).unwrap() == generated,
-            "stale: run UPDATE_DOCS=1 scripts/test --bin reverie"
-        );
-    }
 }

@@ -9,6 +9,8 @@ use crate::files::cannot;
 use crate::protocol::{Output, line};
 
 /// Run the daemon in the foreground. Other commands start it by themselves
+///
+/// Example: reverie daemon
 #[derive(clap::Args)]
 pub struct Args {
     /// Leave the terminal, and say on standard output whether it started.

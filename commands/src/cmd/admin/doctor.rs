@@ -16,6 +16,8 @@ use crate::settings::Settings;
 use crate::{agents, extension, project};
 
 /// Check the settings, the browser, the log, the daemon and the agents, and say how to mend what is wrong
+///
+/// Example: reverie doctor
 #[derive(clap::Args)]
 pub struct Args {}
 

@@ -29,6 +29,8 @@ const FILES: [(&str, &str); 3] = [
 ];
 
 /// Create `.reverie/` here, with a folder for specs; files that exist are left alone
+///
+/// Example: reverie init
 #[derive(clap::Args)]
 pub struct Args {}
 

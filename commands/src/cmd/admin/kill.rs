@@ -10,6 +10,8 @@ use crate::daemon::{Context, Ending, lock_log};
 use crate::protocol::Output;
 
 /// Stop the daemon and close its browsers
+///
+/// Example: reverie kill --force
 #[derive(clap::Args, Default, Serialize, Deserialize)]
 pub struct Args {
     /// Also when another project has a session

@@ -6,6 +6,8 @@ use crate::command::{Done, Reply};
 use crate::protocol::Output;
 
 /// Show where the daemon writes about itself, and its last lines
+///
+/// Example: reverie logs --lines 100
 #[derive(clap::Args)]
 pub struct Args {
     /// How many lines

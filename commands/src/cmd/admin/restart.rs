@@ -19,6 +19,8 @@ const RETURNS_WITHIN: Duration = Duration::from_secs(30);
 /// Load the current binary into the daemon, keeping browsers and logins
 ///
 /// Refs from before are refused afterwards. To reload a page, use `nav reload`.
+///
+/// Example: reverie restart
 #[derive(clap::Args)]
 pub struct Args {}
 

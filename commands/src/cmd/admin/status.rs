@@ -16,6 +16,8 @@ use crate::memory::{self, Place};
 use crate::session::Session;
 
 /// Show the session, the repo's memory, and the daemon with its browsers
+///
+/// Example: reverie status --json
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 

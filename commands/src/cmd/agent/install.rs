@@ -10,8 +10,9 @@ use crate::protocol::Output;
 /// Connect Claude Code, Cursor, Codex and OpenCode: register the MCP server, hooks and a skill with each that is found
 ///
 /// Other settings stay as they are, and running it again mends what is out of date. An agent named by --only is set up even if it is not found.
+///
+/// Example: reverie install --only claude,codex --yes
 #[derive(clap::Args)]
-#[command(after_help = "Example: reverie install --only claude,codex --yes")]
 pub struct Args {
     #[command(flatten)]
     flags: Flags,

@@ -13,8 +13,9 @@ use crate::files::cannot;
 use crate::protocol::Output;
 
 /// Remove what `install` and `extension` set up; memory is kept unless you ask
+///
+/// Example: reverie uninstall --only cursor --yes
 #[derive(clap::Args)]
-#[command(after_help = "Example: reverie uninstall --only cursor --yes")]
 pub struct Args {
     #[command(flatten)]
     flags: Flags,

@@ -16,8 +16,11 @@ use crate::shell::Shell;
 /// Run a pending checkpoint's command in this terminal, once you have seen it, and record the outcome
 ///
 /// It exits 1 if the command fails, or does not print what a title such as "…; expect 1." asks for.
+///
+/// Example: reverie exec 7c0897 --timeout 120
 #[derive(clap::Args)]
 pub struct Args {
+    /// Its id, from `checkpoints`
     id: String,
     /// Do not ask
     #[arg(long, short)]

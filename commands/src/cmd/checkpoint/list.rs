@@ -11,6 +11,8 @@ use crate::command::{Command, Done, Reply, lines};
 use crate::daemon::Context;
 
 /// List the run's checkpoints, with their status and command; it works after a crash too
+///
+/// Example: reverie checkpoints
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 

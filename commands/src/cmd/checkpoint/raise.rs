@@ -8,6 +8,8 @@ use crate::command::Command;
 use crate::daemon::Context;
 
 /// Record that the run needs something done in a terminal; nothing is run until `exec`
+///
+/// Example: reverie checkpoint 'Reset the database' --command 'make db-reset' --step 2
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// What it is for

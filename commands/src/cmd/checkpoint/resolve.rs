@@ -7,8 +7,11 @@ use crate::command::Command;
 use crate::daemon::Context;
 
 /// Record the outcome of a checkpoint that you saw to yourself, and mark its step
+///
+/// Example: reverie resolve 7c0897 done --note 'Reset it from the admin page'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// Its id, from `checkpoints`
     pub id: String,
     /// done, failed or skipped
     #[arg(value_parser = crate::cli::by_name::<Status>)]

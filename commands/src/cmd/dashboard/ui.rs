@@ -9,7 +9,9 @@ use crate::shelf::RootFlags;
 
 /// Open the dashboard: runs, live sessions, memory and the audit trail
 ///
-/// Its address holds a secret token. Example: reverie ui --root ci-artifacts/runs
+/// Its address holds a secret token.
+///
+/// Example: reverie ui --root ci-artifacts/runs
 #[derive(clap::Args, Default, Serialize, Deserialize)]
 pub struct Args {
     /// Print the address, and open no browser

@@ -1,6 +1,8 @@
 use super::prelude::*;
 
 /// Carry out the pending suggestion
+///
+/// Example: reverie accept
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 

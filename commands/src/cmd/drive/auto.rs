@@ -3,6 +3,8 @@ use reverie_pilot::drive::{Limits, MIN_CONFIDENCE};
 use super::prelude::*;
 
 /// Take steps toward the goal, and pause when it is done, in doubt or blocked
+///
+/// Example: reverie auto --goal 'Go to the checkout' --until-url /checkout
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// The whole stack, or one engine alone

@@ -10,6 +10,7 @@ const REMEMBERED_FOR: Duration = Duration::from_secs(900);
 /// Carry out an intent with the cheapest engine that is sure, and stop when you are needed
 ///
 /// It exits 0 only when done. Any other stop prints the command to go on with.
+///
 /// Example: reverie do "Type 'tea' into Search and click Go" --until-text Results
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {

@@ -1,8 +1,11 @@
 use super::prelude::*;
 
 /// Set what `suggest`, `auto`, `step` and `run` work toward
+///
+/// Example: reverie goal 'Put a large tea in the cart'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// What is to be done, in plain words
     pub goal: String,
 }
 

@@ -11,11 +11,14 @@ use crate::protocol::Caller;
 /// Save, show the state of, or remove the key that Jev is called with
 ///
 /// `set` reads it from a hidden prompt or standard input, and tries it first. A key in the environment wins over a saved one.
+///
+/// Example: reverie key set openrouter
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// What to do
     #[arg(value_parser = ["set", "status", "clear"])]
     action: String,
-    /// [default: typesafe, or for status both]
+    /// Whose key it is [default: typesafe, or for status both]
     #[arg(value_enum)]
     service: Option<Service>,
     #[arg(skip)]

@@ -21,8 +21,11 @@ use crate::shelf::Shelf;
 /// Work through the loaded plan in the background, or stop doing so
 ///
 /// With no chat model it runs what the stack can, and raises a checkpoint for the rest. Follow it with `wait` or `events --follow`.
+///
+/// Example: reverie pilot --through 3 --foreground
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// What to do
     #[arg(default_value = "start", value_parser = ["start", "stop"])]
     action: String,
     /// Return only when it pauses

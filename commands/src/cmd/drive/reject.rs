@@ -4,6 +4,8 @@ use super::accept::none_pending;
 use super::prelude::*;
 
 /// Drop the pending suggestion
+///
+/// Example: reverie reject --hint 'the button is in the footer'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// Advice for the next one

@@ -4,6 +4,8 @@ use super::prelude::*;
 use super::step;
 
 /// Take steps until the goal is met
+///
+/// Example: reverie run --goal 'Empty the cart' --max-steps 10
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

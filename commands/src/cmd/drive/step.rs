@@ -5,6 +5,8 @@ use super::prelude::*;
 use crate::session::Gate;
 
 /// Take one step toward the goal
+///
+/// Example: reverie step --goal 'Open the settings' --confirm
 #[derive(clap::Args, Serialize, Deserialize)]
 #[group(id = "step")]
 pub struct Args {

@@ -2,6 +2,8 @@ use super::prelude::*;
 use crate::command::Either;
 
 /// Propose one step toward the goal. Nothing runs until `accept`
+///
+/// Example: reverie suggest --goal 'Open the newest order' --hint 'use the search box'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// The whole stack, or one engine alone

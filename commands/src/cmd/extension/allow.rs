@@ -9,7 +9,9 @@ use crate::protocol::Output;
 
 /// Let a build of the extension that has another id connect
 ///
-/// The one that `extension` stages needs no leave. Example: reverie allow abcdefghijklmnopabcdefghijklmnop
+/// The one that `extension` stages needs no leave.
+///
+/// Example: reverie allow abcdefghijklmnopabcdefghijklmnop
 #[derive(clap::Args)]
 pub struct Args {
     /// Its id, from chrome://extensions

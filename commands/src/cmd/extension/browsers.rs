@@ -10,7 +10,9 @@ use crate::extension::Link;
 
 /// List your own browsers that are connected through the extension
 ///
-/// A browser's profile keeps its id. Example: reverie browsers
+/// A browser's profile keeps its id.
+///
+/// Example: reverie browsers
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 

@@ -11,7 +11,9 @@ use crate::extension::Link;
 
 /// List the tab groups of your own browsers
 ///
-/// `tabs` marks a tab of group 7 with g7. Example: reverie groups --browser b1
+/// `tabs` marks a tab of group 7 with g7.
+///
+/// Example: reverie groups --browser b1
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 

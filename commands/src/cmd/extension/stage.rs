@@ -16,7 +16,9 @@ const RELOADS_WITHIN: Duration = Duration::from_secs(20);
 
 /// Put the extension in a folder that your browser can load, so that an agent can use that browser
 ///
-/// Run it again with --reload after an upgrade. Example: reverie extension
+/// Run it again with --reload after an upgrade.
+///
+/// Example: reverie extension
 #[derive(clap::Args)]
 pub struct Args {
     /// Also reload it in every connected browser

@@ -12,6 +12,8 @@ use crate::command::Reply;
 use crate::protocol::Output;
 
 /// Check the log, or make again what is derived from it
+///
+/// Example: reverie log verify
 #[derive(clap::Subcommand)]
 pub enum Command {
     Verify(verify::Args),

@@ -5,6 +5,8 @@ use crate::command::{Command, Done};
 use crate::daemon::Context;
 
 /// Turn memory off for this git repo: nothing is captured or served here, and nothing is lost
+///
+/// Example: reverie disable
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 

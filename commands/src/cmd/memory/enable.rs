@@ -8,6 +8,8 @@ use crate::daemon::Context;
 use crate::memory;
 
 /// Turn memory on for this git repo; nothing is written inside it
+///
+/// Example: reverie enable
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 

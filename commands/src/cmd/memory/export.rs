@@ -12,6 +12,8 @@ use crate::files;
 use crate::memory::{self, archives};
 
 /// Write memory, with its history, to one ZIP file
+///
+/// Example: reverie export shop-memory.zip --repo
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// A new file, or a folder to put one in [default: reverie-export-<time>.zip]

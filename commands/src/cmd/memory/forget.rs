@@ -10,6 +10,8 @@ use crate::daemon::Context;
 use crate::memory::{self, archives};
 
 /// Erase a conclusion and its revisions from the log and every index, for good, and name the files that still hold it
+///
+/// Example: reverie forget a25666fc9dbb
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// The conclusion; a revision that was never accepted is erased without the one that it revises

@@ -16,6 +16,8 @@ use crate::repo::Checkout;
 ///
 /// What is here already is not added again, what was forgotten stays out, and decisions that conflict go back to review.
 /// It also reads the exports of Reverie's Python edition.
+///
+/// Example: reverie import shop-memory.zip
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// The ZIP file

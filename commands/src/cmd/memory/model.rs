@@ -26,9 +26,13 @@ const FILES: [(&str, u64, &str); 2] = [
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// Manage the model that lets `recall` search by meaning
+///
+/// Example: reverie model fetch
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Download all-MiniLM-L6-v2 (91 MB) from Hugging Face, or from $HF_ENDPOINT
+    ///
+    /// Example: reverie model fetch
     Fetch,
 }
 

@@ -20,6 +20,8 @@ const MAX_QUERY_CHARS: usize = 4000;
 /// Search, or list, the conclusions that hold on this repo and branch
 ///
 /// Each is checked against your working tree, and marked STALE if the code that it cites has changed.
+///
+/// Example: reverie recall 'why are prices in cents' --limit 5
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// A question, or any words, names or paths; it has no syntax [default: list them, newest first]

@@ -12,6 +12,8 @@ use crate::memory;
 use crate::repo::Checkout;
 
 /// List every repo that memory knows, with its state, counts and checkouts
+///
+/// Example: reverie repos
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 

@@ -15,6 +15,8 @@ use crate::memory::{self, Desk, archives};
 use crate::protocol::Caller;
 
 /// Back memory up, then erase it; runs are kept, and so is whether each repo is on or off
+///
+/// Example: reverie reset --repo
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// Erase only this repo's conclusions

@@ -8,6 +8,8 @@ use crate::daemon::Context;
 use crate::memory;
 
 /// Stop serving a conclusion, and keep its history
+///
+/// Example: reverie retire a25666fc9dbb
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// The conclusion; if it has been revised, its present wording is retired

@@ -9,6 +9,8 @@ use crate::memory;
 /// Propose new words for a conclusion that the code contradicts; the old ones hold until a person accepts
 ///
 /// The same words with other lines renew the citation of a conclusion that is stale but still true.
+///
+/// Example: reverie revise a25666fc9dbb 'Prices are kept in tenths of a cent' --file src/money.rs:10-24
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// The conclusion to replace

@@ -1,6 +1,8 @@
 use super::prelude::*;
 
 /// Fill an element if --text is given, choose from it if --option is, and otherwise click it
+///
+/// Example: reverie act e7 --option Large
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

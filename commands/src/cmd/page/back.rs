@@ -1,6 +1,8 @@
 use super::prelude::*;
 
 /// Go back one page
+///
+/// Example: reverie back
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

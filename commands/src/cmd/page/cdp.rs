@@ -8,6 +8,7 @@ use super::prelude::*;
 /// Example: reverie cdp Emulation.setGeolocationOverride '{"latitude": 48.8, "longitude": 2.3, "accuracy": 1}'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// The command, such as Page.getLayoutMetrics
     #[arg(value_name = "DOMAIN.METHOD")]
     method: String,
     /// A JSON object

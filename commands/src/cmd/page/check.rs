@@ -10,7 +10,9 @@ use crate::session::Gate;
 /// Wait for the page to be as expected, and exit 1 if it is not
 ///
 /// Every flag must hold at once. Text is compared in any case, from the start of a word, and never in part of a number:
-/// '0 users' is not found in '300 users'. Example: reverie check --text 'Saved' --absent 'Error' --url /orders/
+/// '0 users' is not found in '300 users'.
+///
+/// Example: reverie check --text 'Saved' --absent 'Error' --url /orders/
 #[derive(clap::Args, Serialize, Deserialize)]
 #[command(group(clap::ArgGroup::new("of_field").multiple(true).args(["value", "checked", "unchecked", "enabled", "disabled"])))]
 pub struct Args {

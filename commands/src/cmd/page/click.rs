@@ -4,7 +4,9 @@ use super::prelude::*;
 
 /// Click an element, once it is visible, still, enabled and uncovered
 ///
-/// The reply lists what changed, with refs for new controls. Example: reverie click --label Delete --within Bob
+/// The reply lists what changed, with refs for new controls.
+///
+/// Example: reverie click --label Delete --within Bob
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

@@ -4,7 +4,9 @@ use super::prelude::*;
 
 /// Close the current tab, or the one that --tab names
 ///
-/// In your own browser, a tab that this session did not open must be named. Example: reverie close --tab 2
+/// In your own browser, a tab that this session did not open must be named.
+///
+/// Example: reverie close --tab 2
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

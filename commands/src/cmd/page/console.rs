@@ -4,6 +4,8 @@ use super::prelude::*;
 use crate::command::lines;
 
 /// Print the tab's recent console messages and uncaught errors
+///
+/// Example: reverie console --level error --since 10000
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// Only these levels

@@ -1,8 +1,11 @@
 use super::prelude::*;
 
 /// Answer the open alert, confirm or prompt
+///
+/// Example: reverie dialog accept --text 'Quarterly report'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// Press OK, or Cancel
     #[arg(value_parser = ["accept", "dismiss"], group = "choice", required_unless_present_any = ["accept", "dismiss"])]
     answer: Option<String>,
     /// The same as `accept`

@@ -4,10 +4,14 @@ use super::prelude::*;
 
 /// Drag one element onto another
 ///
-/// Each is a ref, a label, or a CSS selector that starts with `#`, `.` or `[`. Example: reverie drag e5 e9
+/// Each is a ref, a label, or a CSS selector that starts with `#`, `.` or `[`.
+///
+/// Example: reverie drag e5 e9
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// What to pick up
     from: String,
+    /// Where to drop it
     to: String,
     #[command(flatten)]
     page: PageFlags,

@@ -3,8 +3,11 @@ use serde_json::Value;
 use super::prelude::*;
 
 /// Run JavaScript in the page and print its value
+///
+/// Example: reverie eval "localStorage.getItem('theme')"
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// The JavaScript
     #[arg(allow_hyphen_values = true)]
     expression: String,
     /// Changes nothing: a promise is always awaited

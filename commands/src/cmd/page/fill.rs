@@ -2,7 +2,9 @@ use super::prelude::*;
 
 /// Replace the text of a field, and read it back
 ///
-/// It is an error if the field cuts, changes or refuses the text. Example: reverie fill --label Email --text ada@example.test
+/// It is an error if the field cuts, changes or refuses the text.
+///
+/// Example: reverie fill --label Email --text ada@example.test
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

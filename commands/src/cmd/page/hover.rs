@@ -1,6 +1,8 @@
 use super::prelude::*;
 
 /// Move the pointer over an element, to open a menu or a tooltip
+///
+/// Example: reverie hover --label Account
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

@@ -1,8 +1,11 @@
 use super::prelude::*;
 
 /// Go to a URL, or `back`, `forward` or `reload`
+///
+/// Example: reverie nav reload
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// Where to go
     #[arg(value_name = "URL|back|forward|reload")]
     to: String,
     #[command(flatten)]

@@ -4,6 +4,8 @@ use super::console::Recency;
 use super::prelude::*;
 
 /// Print the tab's recent requests, with their status
+///
+/// Example: reverie network --url /api/
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// Only URLs that contain this; `*` stands for anything

@@ -9,6 +9,8 @@ const DEFAULT_BYTES: usize = 5000;
 /// List the page's controls, one a line, with refs to act on
 ///
 /// An open dialog comes first, then what is in view. --grep searches the whole page.
+///
+/// Example: reverie observe --grep 'save|cancel'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// Only controls that mention this, in any case; `a|b` gives alternatives

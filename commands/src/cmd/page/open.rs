@@ -3,8 +3,11 @@ use reverie_core::page::Effect;
 use super::prelude::*;
 
 /// Open a URL in a new tab
+///
+/// Example: reverie open http://localhost:3000/inbox --background
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// The page for the new tab
     pub url: String,
     /// Stay on the current tab
     #[arg(long)]

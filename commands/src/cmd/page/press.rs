@@ -5,8 +5,11 @@ use super::prelude::*;
 /// Press a key or a shortcut, such as Enter, Shift+Tab or Control+A
 ///
 /// It goes to the element that has the focus, unless one is named.
+///
+/// Example: reverie press Shift+Tab
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// The key, after any of Control, Alt, Shift and Meta, joined by +
     #[arg(value_name = "KEY", required_unless_present = "key")]
     chord: Option<String>,
     /// The key, as a flag

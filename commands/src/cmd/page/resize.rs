@@ -3,6 +3,8 @@ use crate::session::MAX_VIEWPORT_SIDE;
 use super::prelude::*;
 
 /// Change the size of the tab's page
+///
+/// Example: reverie resize --width 390 --height 844
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// In CSS pixels

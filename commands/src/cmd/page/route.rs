@@ -12,7 +12,9 @@ const MAX_BODY_BYTES: u64 = 64 << 20;
 
 /// Answer matching requests with a made-up response, or list such routes
 ///
-/// The newest route that fits wins. Example: reverie route /api/cart --status 500 --body '{"error": "down"}'
+/// The newest route that fits wins.
+///
+/// Example: reverie route /api/cart --status 500 --body '{"error": "down"}'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// Text that the URL contains; `*` stands for anything
@@ -26,7 +28,7 @@ pub struct Args {
     /// A file that holds the body
     #[arg(long, requires = "pattern")]
     file: Option<PathBuf>,
-    /// [default: JSON or HTML if the body looks like it, or else plain text]
+    /// The type of the body [default: JSON or HTML if the body looks like it, or else plain text]
     #[arg(long, requires = "pattern", value_name = "TYPE")]
     content_type: Option<String>,
     /// A response header; repeatable

@@ -10,6 +10,8 @@ use crate::files::cannot;
 use crate::session::Gate;
 
 /// Save a picture of the page and print its path
+///
+/// Example: reverie screenshot checkout.png --full
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// Where to save it [default: in the run's folder]
@@ -20,7 +22,7 @@ pub struct Args {
     /// The whole page, not just what is in view
     #[arg(long)]
     full: bool,
-    /// [default: by the path's ending, or png]
+    /// The kind of picture [default: by the path's ending, or png]
     #[arg(long, value_parser = ["png", "jpeg", "jpg"])]
     format: Option<String>,
     #[command(flatten)]

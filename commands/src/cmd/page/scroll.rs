@@ -5,6 +5,8 @@ use super::prelude::*;
 /// Scroll an element into view, or scroll the page or the pane around an element
 ///
 /// With no element, it moves whatever a person would: an open dialog, or the largest pane in view.
+///
+/// Example: reverie scroll --by 0,600
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

@@ -10,6 +10,8 @@ use crate::protocol::Caller;
 ///
 /// The value comes from --env, or else from a hidden prompt or standard input. The log keeps only its name, and
 /// it is masked wherever the page repeats it.
+///
+/// Example: reverie secret --env ADMIN_PASSWORD
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// Part of the field's label or name, when there are several or it is not a password field

@@ -2,7 +2,9 @@ use super::prelude::*;
 
 /// Choose an option of a list, by its label or value
 ///
-/// It works on native lists and on those that a script draws. Example: reverie select --label Size --option Large
+/// It works on native lists and on those that a script draws.
+///
+/// Example: reverie select --label Size --option Large
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

@@ -10,10 +10,14 @@ use crate::files;
 /// Save the session's cookies and web storage, for `start --state` and `test --state`
 ///
 /// The file is as good as a password, so only you can read it. Keep it out of git.
+///
+/// Example: reverie state save admin-login.json
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// What to do
     #[arg(value_parser = ["save"])]
     action: String,
+    /// Where to write it, as JSON
     file: PathBuf,
     #[command(flatten)]
     page: PageFlags,

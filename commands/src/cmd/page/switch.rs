@@ -3,6 +3,8 @@ use reverie_core::text::fold;
 use super::prelude::*;
 
 /// Make another tab the current one
+///
+/// Example: reverie switch inbox
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// Its id, or a part of its URL or title [default: the newest other tab]

@@ -2,8 +2,11 @@ use super::prelude::*;
 use super::{close, open};
 
 /// Open a new tab, or close the current one
+///
+/// Example: reverie tab new http://localhost:3000/shared/42 --isolated
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// What to do
     #[arg(value_parser = ["new", "close"])]
     action: String,
     /// The page for a new tab

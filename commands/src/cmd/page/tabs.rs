@@ -7,7 +7,9 @@ use crate::extension::tabs::BrowserTab;
 
 /// List the session's tabs, and those of your own connected browsers; `*` marks the current one
 ///
-/// A tab that the site policy denies shows no title or URL. Example: reverie tabs --browser b1
+/// A tab that the site policy denies shows no title or URL.
+///
+/// Example: reverie tabs --browser b1
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 

@@ -4,6 +4,8 @@ use reverie_core::text::clip;
 use super::prelude::*;
 
 /// Print the visible text of the page, or of a part of it
+///
+/// Example: reverie text --selector main --max-chars 2000
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

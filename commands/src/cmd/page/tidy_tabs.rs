@@ -6,6 +6,8 @@ use super::prelude::*;
 use crate::command::Done;
 
 /// Close every tab but the current one. In your own browser, only those that this session opened
+///
+/// Example: reverie tidy-tabs
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 

@@ -1,6 +1,8 @@
 use super::prelude::*;
 
 /// Add text to a field a key at a time, for pages that listen to each key
+///
+/// Example: reverie type --label Search --text 'green tea' --enter
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

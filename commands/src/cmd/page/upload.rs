@@ -4,6 +4,8 @@ use super::prelude::*;
 use crate::files;
 
 /// Give files to a file input, or to the button that opens one
+///
+/// Example: reverie upload --label Avatar --file photo.png
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

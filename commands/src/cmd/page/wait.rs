@@ -10,6 +10,8 @@ use crate::command::{Done, Either};
 /// Wait for an element, a text or a URL, and exit 1 if it does not come
 ///
 /// With none of them, it waits up to 900 seconds for the session to need you, as it does at a checkpoint.
+///
+/// Example: reverie wait --selector .spinner --state hidden --timeout 20
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(flatten)]

@@ -10,9 +10,12 @@ use crate::daemon::Context;
 
 /// Set the status of a step of the plan
 ///
-/// Setting an [admin] step to running raises its checkpoint. Example: reverie mark 2 pass --note 'The banner is shown'
+/// Setting an [admin] step to running raises its checkpoint.
+///
+/// Example: reverie mark 2 pass --note 'The banner is shown'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// The step's number, from 1
     step: usize,
     /// pending, running, pass, fail, blocked or skipped
     #[arg(value_parser = crate::cli::by_name::<Status>)]

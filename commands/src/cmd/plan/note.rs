@@ -7,8 +7,11 @@ use crate::command::{Command, Done};
 use crate::daemon::Context;
 
 /// Record a fact with the run, such as the id of a record that it made
+///
+/// Example: reverie note 'The new order is 1042'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// The fact, which must not be a secret
     #[arg(allow_hyphen_values = true)]
     text: String,
 }

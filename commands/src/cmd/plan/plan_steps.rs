@@ -14,7 +14,7 @@ use crate::files;
 /// Example: reverie plan --title Smoke --step 'Open the login page' --step 'Log in'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
-    /// [default: the file's first heading]
+    /// The plan's title [default: the file's first heading]
     #[arg(long)]
     title: Option<String>,
     /// A Markdown file whose list items become steps, after those of --step

@@ -14,6 +14,8 @@ use crate::daemon::Context;
 const EVENTS_SHOWN: usize = 8;
 
 /// Show the plan, its notes and the last events on one screen
+///
+/// Example: reverie progress --run last
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// A past run, by id or `last`, in place of the session's

@@ -14,8 +14,11 @@ const MAX_INCLUDE_DEPTH: usize = 16;
 /// Load a spec's steps as the session's plan, to work through by hand
 ///
 /// To have reverie run them, use `test`.
+///
+/// Example: reverie spec .reverie/specs/login.md
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// A Markdown spec
     file: PathBuf,
 }
 

@@ -21,6 +21,7 @@ use crate::session::policy::Asked;
 /// Example: reverie policy deny '*.bank.example'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// The rule to add [default: show the rules]
     #[arg(value_enum, requires = "pattern")]
     change: Option<Change>,
     /// A host, or `*.host` for it and all under it

@@ -18,6 +18,8 @@ const SCRIPT: &str = include_str!("../../../demo/app.js");
 const SPEC: &str = include_str!("../../../demo/reading-list.md");
 
 /// Run a spec on a small bundled app and replay it, with no key and no set-up
+///
+/// Example: reverie demo --headed
 #[derive(clap::Args)]
 pub struct Args {
     /// Show the browser's window

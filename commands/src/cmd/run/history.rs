@@ -9,6 +9,8 @@ use crate::command::{Command, Reply, lines};
 use crate::daemon::Context;
 
 /// List the actions of the run so far
+///
+/// Example: reverie history --run last
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// A past run, by id or `last`, in place of the session's

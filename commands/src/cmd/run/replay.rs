@@ -27,6 +27,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(86_400);
 ///
 /// Each action waits for what it led to before. Secrets are taken from the variables that they were recorded as.
 /// With --browser it runs in a new tab of your own browser, with your logins.
+///
 /// Example: reverie replay last --url https://staging.example.test --set ada=grace
 #[derive(clap::Args, Default, Serialize, Deserialize)]
 pub struct Args {

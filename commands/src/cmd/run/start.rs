@@ -20,7 +20,9 @@ use crate::session::{BrowserArgs, Gate, Opening, connect};
 
 /// Open a browser session on a page
 ///
-/// Each session has its own cookies. Example: reverie start --url http://localhost:3000 --headless
+/// Each session has its own cookies.
+///
+/// Example: reverie start --url http://localhost:3000 --headless
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// The first page

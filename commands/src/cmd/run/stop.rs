@@ -6,6 +6,8 @@ use crate::command::{Command, Done};
 use crate::daemon::Context;
 
 /// End the session and close its browser. Your own browser keeps its tabs
+///
+/// Example: reverie --session checkout stop
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 

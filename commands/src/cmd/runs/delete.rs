@@ -14,8 +14,11 @@ use crate::files::cannot;
 use crate::shelf::{Shelf, Stored};
 
 /// Erase runs from the log, with their frames and folders, for good
+///
+/// Example: reverie runs delete login-20260105-093000
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// A run's id, or `last`
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<String>,
 }

@@ -8,6 +8,8 @@ use crate::command::Done;
 use crate::shelf::Shelf;
 
 /// Name the first step at which two runs part
+///
+/// Example: reverie runs diff login-20260105-093000 last
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// A run's id, or `last`

@@ -17,16 +17,19 @@ use crate::shelf::{Retold, Shelf, Stored};
 use crate::{files, project};
 
 /// Turn a run into a spec with its recording, or into a Playwright test
+///
+/// Example: reverie runs export last --format playwright --out login.spec.ts
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// A run's id, or `last`
     run: String,
+    /// What to make of it
     #[arg(long, default_value = "spec", value_parser = ["spec", "playwright"])]
     format: String,
     /// A new file [default: the run's name, in .reverie/specs or for Playwright here]
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
-    /// [default: that of the run's plan, or else of its first page]
+    /// The test's title [default: that of the run's plan, or else of its first page]
     #[arg(long)]
     title: Option<String>,
     /// Replace the file if it is there

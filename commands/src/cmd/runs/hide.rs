@@ -12,6 +12,7 @@ use crate::shelf::{Listed, Shelf};
 
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// A run's id, or `last`
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<String>,
 }

@@ -27,6 +27,8 @@ const FOLDERS_AT_ONCE: usize = 256;
 /// Bring folders of runs into the log and .reverie/runs: those of Reverie's Python edition, or copied ones
 ///
 /// A folder is removed only once its import is on disk. One whose name is taken is left where it is.
+///
+/// Example: reverie runs import-legacy --from ../old-checkout/artifacts/agent-sessions --copy
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// The folder that holds them [default: artifacts/agent-sessions]

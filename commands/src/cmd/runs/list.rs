@@ -8,6 +8,8 @@ use crate::command::{Reply, lines};
 use crate::shelf::{Listed, Shelf};
 
 /// List the runs, each with its id, result and title, as also happens with no action
+///
+/// Example: reverie runs list --all
 #[derive(clap::Args, Default, Serialize, Deserialize)]
 pub struct Args {
     /// Hidden ones too

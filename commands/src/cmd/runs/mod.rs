@@ -18,6 +18,8 @@ use crate::daemon::Context;
 use crate::shelf::{RootFlags, Shelf};
 
 /// List, inspect, compare, export, report on, hide, delete and import runs
+///
+/// Example: reverie runs show last
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     #[command(subcommand)]
@@ -34,10 +36,16 @@ enum Action {
     Export(export::Args),
     Report(report::Args),
     /// Leave runs out of lists; nothing is deleted
+    ///
+    /// Example: reverie runs hide login-20260105-093000
     Hide(hide::Args),
     /// List hidden runs again
+    ///
+    /// Example: reverie runs unhide login-20260105-093000
     Unhide(hide::Args),
     /// Hide every run that has ended as fail, blocked or incomplete
+    ///
+    /// Example: reverie runs prune
     Prune,
     Delete(delete::Args),
     ImportLegacy(import_legacy::Args),

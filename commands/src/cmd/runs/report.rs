@@ -17,12 +17,14 @@ use crate::shelf::Shelf;
 
 /// Write a run as one HTML file that needs nothing else, for a pull request or a CI artifact
 ///
-/// It shows all that the run's frames show. Example: reverie runs report last --out report.html
+/// It shows all that the run's frames show.
+///
+/// Example: reverie runs report last --out report.html
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// A run's id, or `last`
     run: String,
-    /// [default: the run's name, here]
+    /// The HTML file [default: the run's name, here]
     #[arg(long, short, value_name = "FILE")]
     out: Option<PathBuf>,
     /// Replace the file even if it is not a report

@@ -14,6 +14,8 @@ use crate::shelf::{Shelf, Stored};
 const EVENTS_SHOWN: usize = 40;
 
 /// Show a run's page, plan, frame and events: at its end, or as of any event
+///
+/// Example: reverie runs show last --at 12
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// A run's id, or `last`

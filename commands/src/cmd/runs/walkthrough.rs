@@ -12,6 +12,8 @@ use crate::files::{self, cannot};
 use crate::shelf::{RootFlags, Shelf};
 
 /// Print a run as click-by-click Markdown, or put that into a spec
+///
+/// Example: reverie walkthrough last --write .reverie/specs/login.md
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// A run's id, or `last`

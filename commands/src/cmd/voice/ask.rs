@@ -12,8 +12,11 @@ use crate::narration::CONTINUE;
 /// Show a question in the window and wait for a person to answer it
 ///
 /// `reply` answers it from a terminal. With no answer in time, it exits with 2.
+///
+/// Example: reverie ask 'Is this the right order?' --choices Yes,No
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// What to ask
     question: String,
     /// The buttons, separated by commas
     #[arg(long, default_value = CONTINUE)]

@@ -6,6 +6,8 @@ use crate::command::{Command, Done};
 use crate::daemon::Context;
 
 /// Show the session's voice, and show or set its Bluetooth mode
+///
+/// Example: reverie audio --bluetooth on --wake 1.5
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// Whether to wake sleeping headphones before a spoken line

@@ -6,6 +6,8 @@ use crate::command::Command;
 use crate::daemon::Context;
 
 /// Answer the question that is waiting, from a terminal
+///
+/// Example: reverie reply No --text 'Take the one from March'
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
     /// The button to press [default: the only one, or Continue]

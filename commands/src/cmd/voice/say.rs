@@ -10,8 +10,11 @@ use crate::daemon::Context;
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// Narrate a line, as a caption and as speech
+///
+/// Example: reverie say 'Now for the checkout' --wait
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {
+    /// The line
     #[arg(allow_hyphen_values = true)]
     text: String,
     /// Wait up to 30 seconds for it to be spoken

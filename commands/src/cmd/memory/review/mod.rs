@@ -24,6 +24,8 @@ const MAX_AWAITED: usize = 256;
 ///
 /// In a terminal it shows a card at a time, and saves each key at once. With no terminal it prints the cards.
 /// A decision made with no terminal is labelled so, and stays listed until a person confirms it.
+///
+/// Example: reverie review --repo
 #[derive(clap::Args, Clone, Default, Serialize, Deserialize)]
 pub struct Args {
     /// Only this conclusion, whatever its state

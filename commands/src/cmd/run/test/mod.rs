@@ -26,6 +26,7 @@ use crate::runner::{RunFlags, Runner};
 ///
 /// A step that the spec's recording has is replayed, and any other is read from its words. It exits 0 only if every
 /// step ran and every check held, 1 if one failed, and 2 if a step was unclear.
+///
 /// Example: reverie test .reverie/specs/login.md --url http://localhost:3000
 #[derive(clap::Args, Default, Serialize, Deserialize)]
 pub struct Args {
