@@ -28,6 +28,7 @@ mod sessions;
 mod settling;
 mod specs;
 mod staging;
+mod surface;
 mod tabs;
 
 /// The hard pages run here in a browser that reverie launched, and again under `extension`.
