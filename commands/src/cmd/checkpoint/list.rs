@@ -9,6 +9,8 @@ use crate::command::{Command, Reply, lines};
 use crate::daemon::Context;
 
 /// List the run's checkpoints, with their status and command; it works after a crash too
+///
+/// Example: reverie checkpoints
 #[derive(clap::Args, Serialize, Deserialize)]
 pub struct Args {}
 
