@@ -1,27 +1,21 @@
 //! What a rule of the site policy costs, and the audit of a long log.
 
-use std::time::Instant;
-
 use reverie_core::event::{Denied, Event, Started};
 use reverie_projections::encode;
 use serde_json::json;
 
+use crate::replay::timed;
 use crate::support::Env;
-use crate::{SMALL_PAGE, medians, millis};
+use crate::{SMALL_PAGE, medians};
 
 const EVENTS: i64 = 1_000_000;
 const EVENTS_PER_APPEND: i64 = 10_000;
-
-fn timed(env: &Env, line: &str) -> f64 {
-    let began = Instant::now();
-    millis((env.run(line), began.elapsed()))
-}
 
 pub fn click() {
     let sides = [Env::with_page(SMALL_PAGE), Env::with_page(SMALL_PAGE)];
     sides[1].ok("policy deny bank.test");
     let [[click, ruled_click], [load, ruled_load]] =
-        medians(&sides, 41, |env| [timed(env, "click --label Add"), timed(env, "goto /")]);
+        medians(&sides, 41, |env| [timed(&mut env.command("click --label Add")), timed(&mut env.command("goto /"))]);
     println!("click: {click:.1} ms with no rule, and {ruled_click:.1} ms with one");
     println!("goto: {load:.1} ms with no rule, and {ruled_load:.1} ms with one");
 }
@@ -52,6 +46,6 @@ pub fn audit() {
     views.seal().unwrap();
 
     assert_eq!(env.json("audit --denied")["entries"].as_array().unwrap().len(), 1);
-    let [[today, denied]] = medians(&["audit", "audit --denied --last 20"], 21, |line| [timed(&env, line)]);
+    let [[today, denied]] = medians(&["audit", "audit --denied --last 20"], 21, |line| [timed(&mut env.command(line))]);
     println!("audit of 1,000,000 events: {today:.1} ms, and {denied:.1} ms for the refusals");
 }

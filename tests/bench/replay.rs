@@ -5,7 +5,7 @@ use std::time::Instant;
 use crate::support::{Django, Env, Ran, playwright};
 use crate::{PASSWORD, medians, millis, row};
 
-fn timed(command: &mut std::process::Command) -> f64 {
+pub fn timed(command: &mut std::process::Command) -> f64 {
     let began = Instant::now();
     millis((Ran::of(command), began.elapsed()))
 }

@@ -45,7 +45,9 @@ pub fn add(Client { home, caller }: &Client, Harvest { mut reply, branch }: Harv
 pub fn drain(cx: &Context) {
     let paths = files::paths_in(&cx.daemon.home.spool());
     for path in paths.filter(|path| path.extension().is_some_and(|ending| ending == "json")) {
-        let spooled = fs::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let Ok(json) = fs::read(&path) else { continue };
+        // What a power cut left of one can never be read.
+        let spooled = serde_json::from_slice(&json).ok();
         let kept = spooled.map_or(Ok(()), |Spooled { cwd, branch, sentences }| {
             let cx = Context::in_background(&cx.daemon, Caller { cwd, ..cx.caller.clone() });
             harvest::keep(&cx, sentences, &branch)
