@@ -125,3 +125,14 @@ fn expectations_outside_steps_are_not_passed_over() {
         .exits(2)
         .has("the section 'Outcome' lists expectations");
 }
+
+#[test]
+fn a_recording_of_ticks_and_choices_is_read_back_and_stays_the_same() {
+    let env = Env::new();
+    let steps = "1. Tick Staff status. Untick Staff status. Choose 'Large' in Size. Choose 'Fast' in Speed.\n\
+                 2. Type 'Ada' into Username and click Log in. Check that the page shows 'Welcome Ada'.";
+    env.write("spec.md", format!("---\nurl: {}\n---\n## Steps\n{steps}", env.site.page("/", APP)));
+    env.ok("test spec.md --update").has("recorded:");
+    env.ok("test spec.md --update").has("2 steps replayed").lacks("recorded:");
+    env.site.saw(&["Ada,Large,false,fast"; 2]);
+}

@@ -62,7 +62,7 @@ pub struct Deed {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub on: Vec<Fingerprint>,
     /// The state that a click gave a checkbox. One that has it already is left alone.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(flatten, with = "shared_key")]
     pub checked: Option<bool>,
     /// `None` is the first.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -76,6 +76,25 @@ pub struct Deed {
     pub secret: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout_ms: Option<u64>,
+}
+
+/// A toggle has a `checked` of its own in the same object. A plain field would take the key before the action saw it.
+mod shared_key {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    #[derive(Serialize, Deserialize)]
+    struct State {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        checked: Option<bool>,
+    }
+
+    pub fn serialize<S: Serializer>(checked: &Option<bool>, to: S) -> Result<S::Ok, S::Error> {
+        State { checked: *checked }.serialize(to)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Option<bool>, D::Error> {
+        Ok(State::deserialize(from)?.checked)
+    }
 }
 
 /// What is expected may name a variable that is not known, which then stands for anything.
