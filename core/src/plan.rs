@@ -1,7 +1,9 @@
 //! A list of steps, and the verdict that their marks add up to.
 
 use std::fmt;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Marked, PlanLoaded};
@@ -79,7 +81,10 @@ impl Step {
             let spans = || text[ADMIN.len()..].split('`');
             (spans().step_by(2).collect(), spans().nth(1).map(str::to_owned))
         } else {
-            (text.replace("**", "").replace('`', ""), None)
+            // Inside quotes, these marks are part of what is typed.
+            static MARKS: LazyLock<Regex> =
+                LazyLock::new(|| Regex::new(r#"(\B'[^']*'\B|"[^"]*")|\*\*|`"#).expect("a valid pattern"));
+            (MARKS.replace_all(text, "$1").into_owned(), None)
         };
         Self { n, title: one_line(&title), status: Status::Pending, note: String::new(), admin, command }
     }
