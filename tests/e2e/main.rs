@@ -29,6 +29,7 @@ mod settling;
 mod specs;
 mod staging;
 mod tabs;
+mod toolkits;
 
 /// The hard pages run here in a browser that reverie launched, and again under `extension`.
 const IN_PERSONS_BROWSER: bool = false;

@@ -25,9 +25,22 @@ function changeCount() {
   return (changesSeen += changeObserver.takeRecords().length);
 }
 
+/** @type {Element[]} The fields that were found invalid since the last action. */
+let faulted = [];
+addEventListener("invalid", ({ target }) => target instanceof Element && faulted.push(target), true);
+
+/** The browser says why it will not send a form in a bubble that is no part of the page, at the field that it focuses. */
+function formComplaint() {
+  const field = /** @type {HTMLInputElement | null} */ (focusedElement());
+  if (!field || !faulted.includes(field) || !field.validationMessage) return undefined;
+  const name = tidy(looseLabel(field)) || nameOf(field, roleOf(field) ?? "") || field.name;
+  return clip(`the browser holds the form back at ${JSON.stringify(name)}: ${field.validationMessage}`, 200);
+}
+
 /** From now on, timers count as caused by an action. See `main-world/timers.js`. */
 function beginAction() {
   forgetLooks();
+  faulted = [];
   changesAtPulse = changeCount();
   dispatchEvent(new CustomEvent("reverie:begin"));
 }

@@ -30,7 +30,7 @@ function prepare(number, needs) {
     return blocked("is not visible");
   if (finiteAnimations(MOVES_THINGS).some(({ target }) => isWithin(element, target))) return blocked("is still moving");
 
-  const surfaces = [element, ...(needs.pointer ? labelsOf(element).filter(isShown) : [])];
+  const surfaces = [editorAround(element) ?? element, ...(needs.pointer ? labelsOf(element).filter(isShown) : [])];
   let aimed = needs.attempt ? undefined : aimAt(element, surfaces, needs.pointer);
   if (aimed?.state !== "ready") {
     const block = ALIGNMENTS[needs.attempt % ALIGNMENTS.length];
@@ -104,6 +104,8 @@ function reaches(hit, element) {
   const [labels, host] = [labelsOf(element), /** @type {ShadowRoot} */ (element.getRootNode()).host];
   // Text that is slotted into a shadow control is hit as the host.
   if (hit === host && element.querySelector("slot")) return "itself";
+  const editor = editorAround(element);
+  if (editor && isWithin(hit, editor)) return "itself";
   let viaControl = false;
   for (; hit; hit = parentOf(hit)) {
     if (hit === element || labels.some((label) => label === hit)) return viaControl ? "inner" : "itself";

@@ -45,6 +45,8 @@ function currentValue(element) {
     return [...element.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (element instanceof HTMLInputElement && element.files)
     return [...element.files].map((file) => file.name).join(", ");
+  const editor = editorAround(element);
+  if (editor instanceof HTMLElement) return tidy(editor.innerText);
   if (isTextInput(element) || element.matches("input[type=radio],input[type=checkbox]")) {
     return /** @type {HTMLInputElement} */ (element).value;
   }
@@ -62,11 +64,29 @@ function currentValue(element) {
  * @param {Scene} scene
  * @param {Entry} entry
  */
-function aliasesOf(scene, { element, name, start, end }) {
+function aliasesOf(scene, { element, role, name, start, end }) {
   const labels = element.localName === "a" ? [] : labelsOf(element).map((label) => contentOf(label, element));
   const shown = end - start <= MAX_CLICKABLE_PIECES ? plainText(scene, start, end) : "";
   const wordings = [shown, placeholderOf(element), element.getAttribute("title") ?? "", ...labels].map(tidy);
+  if (!labels.length && !TOGGLE_ROLES.has(role)) wordings.push(tidy(looseLabel(element)));
   return [...new Set(wordings)].filter((wording) => wording && wording !== name && wording.length <= MAX_NAME);
+}
+
+/**
+ * The title of a card or an option that goes on to say more, in other lines.
+ * @param {Scene} scene
+ * @param {Entry} entry
+ */
+function firstLineOf(scene, { role, start, end }) {
+  if (!TITLED_ROLES.has(role) || end - start > MAX_CLICKABLE_PIECES) return undefined;
+  const [first, second] = linesOf(plainText(scene, start, end));
+  return second && first.length <= MAX_NAME ? first : undefined;
+}
+
+/** @param {Entry} entry */
+function inputTypeOf({ element, role }) {
+  if (element instanceof HTMLInputElement) return role !== "button" || element.files ? element.type : undefined;
+  return editorAround(element) && "code";
 }
 
 /** @param {Element} element */
@@ -106,7 +126,11 @@ function describe(scene, entry) {
     aliases: aliasesOf(scene, entry),
     ...hintsOf(element),
     ...stateOf(scene, entry),
-    inputType: element instanceof HTMLInputElement && (role !== "button" || element.files) ? element.type : undefined,
+    inputType: inputTypeOf(entry),
+    firstLine: firstLineOf(scene, entry),
+    isRichText: isEditingHost(element) || undefined,
+    hasPopup: element.matches("[aria-haspopup]:not([aria-haspopup=false])") || undefined,
+    focused: (isEditable(element) && element === focusedElement()) || undefined,
     href: element instanceof HTMLAnchorElement ? element.href : undefined,
     options:
       element instanceof HTMLSelectElement ? [...element.options].map((option) => tidy(option.label)) : undefined,

@@ -2,6 +2,7 @@
 // What an element is called: its accessible name, and failing that the text beside it.
 
 const MAX_NAME = 300;
+const FIELDS = "input:not([type=hidden]),select,textarea";
 
 /**
  * @param {Element} element
@@ -85,7 +86,7 @@ function contentOf(source, named) {
     if (text.length > MAX_NAME * 4) return;
     if (node instanceof Text) text += node.data.replace(/\s+/g, " ");
     if (!(node instanceof Element) || node === named || node.getAttribute("aria-hidden") === "true") return;
-    if (isEditable(node) || ["select", "style", "script"].includes(node.localName)) return;
+    if (isEditable(node) || isPopupOf(named, node) || ["select", "style", "script"].includes(node.localName)) return;
     const { display } = getComputedStyle(node);
     if (display === "none") return;
     const stated = node.getAttribute("aria-label") || node.getAttribute("alt");
@@ -96,6 +97,35 @@ function contentOf(source, named) {
   };
   eachChild(source, add);
   return text;
+}
+
+/**
+ * A menu may be drawn inside its button, whose name does not change when it opens.
+ * @param {Element} control
+ * @param {Element} inner
+ */
+function isPopupOf(control, inner) {
+  return control.hasAttribute("aria-haspopup") && inner.id !== "" && control.getAttribute("aria-controls") === inner.id;
+}
+
+/**
+ * A label that stands just before a field, or before a wrapper with no other field, and that is tied to none.
+ * @param {Element} field
+ */
+function looseLabel(field) {
+  if (!field.matches(FIELDS)) return "";
+  for (
+    let /** @type {Element | null} */ each = field, depth = 0;
+    each && depth < 3;
+    each = each.parentElement, depth++
+  ) {
+    const label = each.previousElementSibling;
+    if (!(label instanceof HTMLLabelElement)) continue;
+    const isItsOwn = !label.control && isShown(label) && each.querySelectorAll(FIELDS).length <= 1;
+    // Where labels follow their fields, this one is the last field's.
+    return isItsOwn && !label.parentElement?.firstElementChild?.matches(FIELDS) ? contentOf(label, field) : "";
+  }
+  return "";
 }
 
 /**
@@ -123,7 +153,7 @@ function nameFromNeighbours(scene, index) {
     text = plainText(scene, end, Math.min(end + 6, next?.start ?? Infinity)).split("\n")[0];
   } else if (element.matches("input,select,textarea,[role=combobox],[contenteditable]")) {
     const lines = linesOf(plainText(scene, Math.max(start - 8, previous?.end ?? 0), start));
-    text = lines.at(-1) ?? "";
+    text = lines.at(-1) ?? looseLabel(element);
   }
   return text.length <= 60 ? tidy(text) : "";
 }

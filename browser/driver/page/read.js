@@ -32,7 +32,7 @@ const describedContext = new WeakMap();
  * @param {boolean} mayAsk Whether to stop and ask for help with elements that a script cannot look into.
  */
 function read(query, mayAsk) {
-  const page = { url: location.href, title: document.title };
+  const page = { url: location.href, title: document.title, complaint: formComplaint() };
   if (!query.text && !query.rows && !query.limit && query.region === null) return { reading: page };
   // An answer to the last question is reused if the driver found nothing more inside the suspects.
   const scene = !mayAsk ? sceneOfSameMarkup() : query.remember ? sceneOfSameLooks() : freshScene();
@@ -159,6 +159,8 @@ function mentions(scene, entry, words) {
  * @param {Entry} entry
  */
 function rankOf(scene, entry) {
+  // The squares of a chart or a palette should not crowd out what has a name.
+  if (entry.role === "clickable" && !entry.name && entry.twins) return isInModal(scene, entry) ? 1 : 7;
   if (entry.role === "alert" || isInModal(scene, entry)) return 0;
   if (scene.modal) return 6;
   const isChrome = entry.groups.some(({ role }) =>

@@ -12,6 +12,7 @@ const PASSIVE_ROLES = setOf("heading alert status dialog");
 const GROUP_ROLES = setOf(
   "dialog form table list navigation main banner contentinfo complementary region group search tabpanel menu toolbar",
 );
+const TITLED_ROLES = setOf("link button clickable option menuitem menuitemradio tab treeitem heading");
 const TOGGLE_ROLES = setOf("checkbox radio switch menuitemcheckbox menuitemradio");
 /** Their values are picked in a widget, so they are set and not typed. */
 const PICKED_TYPES = setOf("date time datetime-local month week color range");
@@ -55,6 +56,8 @@ function roleOf(element) {
   const stated = element.getAttribute("role")?.trim().toLowerCase().split(" ")[0];
   if (stated) {
     const role = SAME_ROLE.get(stated) ?? stated;
+    // Some toolkits give the role of a menu to the thing that opens it.
+    if (role === "menu" && element.matches("button,[aria-expanded][aria-haspopup]")) return "button";
     if (CONTROL_ROLES.has(role) || PASSIVE_ROLES.has(role) || GROUP_ROLES.has(role)) return role;
   }
   switch (tag) {

@@ -119,7 +119,11 @@ function regionsMentioning(scene, wanted, withRows) {
   );
   /** @type {object[]} */
   const regions = groups.map((group) => region(group.role, [group.name], group));
-  if (!wanted) return regions;
+  if (!wanted) {
+    const headings = scene.entries.filter(({ role }) => role === "heading");
+    const text = headings.map(({ start, end }) => tidy(plainText(scene, start, end))).join("\n");
+    return headings.length ? [...regions, { role: "heading", names: [""], text, rows: 0 }] : regions;
+  }
 
   /** @type {Set<Element>} */
   const found = new Set();

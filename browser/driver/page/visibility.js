@@ -97,6 +97,7 @@ function hasArea(element) {
  * @param {Element} element
  */
 function hasStandIn(element) {
+  if (editorAround(element)) return true;
   if (!element.matches("input[type=checkbox],input[type=radio],input[type=file],select")) return false;
   const liesOverParent = () => {
     const parent = parentOf(element);
@@ -108,17 +109,41 @@ function hasStandIn(element) {
 }
 
 /**
- * A dialog is modal if the browser says so, or if something lies over the whole page behind it.
+ * A dialog is modal if the browser says so, if the page says that the rest of it is out of use, or if something lies
+ * over the whole page behind it.
  * @param {Element} dialog
  */
 function isModal(dialog) {
   if (dialog.matches(":modal")) return true;
+  const shutOut = document.querySelectorAll("body > :is([aria-hidden=true],[inert]):has(a,button,input)");
+  if (!dialog.closest("[aria-hidden=true],[inert]") && [...shutOut].some(coversPage)) return true;
   for (let corner = hitAt(1, innerHeight / 2); corner && corner !== document.body; corner = parentOf(corner)) {
-    const box = corner.getBoundingClientRect();
-    const coversPage = box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.9;
-    if (coversPage && getComputedStyle(corner).position === "fixed") return true;
+    if (coversPage(corner) && getComputedStyle(corner).position === "fixed") return true;
   }
   return false;
+}
+
+/** @param {Element} element */
+function coversPage(element) {
+  const box = element.getBoundingClientRect();
+  return box.width >= innerWidth * 0.9 && box.height >= innerHeight * 0.9;
+}
+
+/**
+ * A box with a button in it, on a layer that dims the whole page, is a dialog even if it does not say so.
+ * @param {Element} layer One whose position is fixed.
+ * @param {CSSStyleDeclaration} style
+ */
+function dialogOn(layer, style) {
+  if (!/^rgba.*, 0\.\d+\)$|\/ 0\.\d+\)$/.test(style.backgroundColor) || !coversPage(layer)) return undefined;
+  const stated = "dialog[open],[role=dialog],[role=alertdialog]";
+  const boxes = [...layer.children, layer.nextElementSibling].filter((box) => {
+    if (!box || !isShown(box) || !box.querySelector("button,[role=button]")) return false;
+    if (box.closest(stated) || box.querySelector(stated) || roleOf(box)) return false;
+    const { left, top, width, height } = box.getBoundingClientRect();
+    return isWithin(hitAt(left + width / 2, (Math.max(top, 0) + Math.min(top + height, innerHeight)) / 2), box);
+  });
+  return boxes.length === 1 ? boxes[0] : undefined;
 }
 
 /**
@@ -160,7 +185,8 @@ function placeIn(element, style, display, outer) {
   const slides = clips || (outer.slides && (moved || sticksOut));
   if (inside === outer.reach && slides === outer.slides && !moved) return { seen: inside !== NOWHERE, inner: outer };
   const reachIfAbsolute = moved ? inside : outer.reachIfAbsolute;
-  return { seen: inside !== NOWHERE, inner: { ...outer, reach: inside, reachIfAbsolute, slides } };
+  const inner = { ...outer, reach: inside, reachIfAbsolute, slides };
+  return { seen: inside !== NOWHERE, inner, isFixed: position === "fixed" };
 }
 
 /**

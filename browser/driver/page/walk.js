@@ -55,6 +55,8 @@ function walk() {
   let open = [];
   // Counts plain text and fields, to tell a heading's title bar from its section.
   let content = 0;
+  /** @type {Element | null | undefined} */
+  let drawnDialog;
 
   /** @param {Element} element */
   const suspect = (element) => {
@@ -111,8 +113,10 @@ function walk() {
     if (tag === "br") return void pieces.push("\n");
 
     const isBlock = !display.startsWith("inline") && display !== "contents";
-    const { seen, inner } = placeIn(element, style, display, outer);
+    const { seen, inner, isFixed } = placeIn(element, style, display, outer);
+    if (isFixed && seen) drawnDialog = dialogOn(element, style) ?? drawnDialog;
     let role = element.hasAttributes() || ROLE_OF_TAG.has(tag) || tag.length > 3 ? roleOf(element) : undefined;
+    if (element === drawnDialog) role = "dialog";
     const isControl = role !== undefined && CONTROL_ROLES.has(role);
     const pointer = !outer.inControl && !isControl && style.cursor === "pointer";
     const clickable = !role && !outer.inControl && ((pointer && !outer.pointer) || hasClickListener.has(element));
@@ -144,8 +148,12 @@ function walk() {
 
     if (entry) {
       entry.end = pieces.length;
-      if (role === "clickable" && delegates(scene, entry, entries.slice(entriesBefore), pointer))
-        entries.splice(entriesBefore - 1, 1);
+      if (role === "clickable") {
+        const inside = entries.slice(entriesBefore);
+        const title = titleAmongIcons(scene, entry, inside);
+        if (title) entry.name = title;
+        else if (delegates(scene, entry, inside, pointer)) entries.splice(entriesBefore - 1, 1);
+      }
       if (role === "heading" && open[0]?.element === element) open[0].contentBefore = content;
       if (role === "dialog") entry.name ||= open.find((group) => group.element === element)?.name ?? "";
       if (role === "dialog" && isModal(element) && !scene.modal?.contains(element)) scene.modal = element;
@@ -231,6 +239,21 @@ function walk() {
   }
   finishNames(scene);
   return scene;
+}
+
+/**
+ * One line of text stays the same control when icon buttons appear in it, as they do under the pointer.
+ * @param {Scene} scene
+ * @param {Entry} entry
+ * @param {Entry[]} inside
+ */
+function titleAmongIcons(scene, { element, start, end }, inside) {
+  const isIcon = (/** @type {Entry} */ each) =>
+    each.role === "button" && !plainText(scene, each.start, each.end).trim();
+  if (!inside.length || end - start > MAX_CLICKABLE_PIECES || !inside.every(isIcon) || statedName(element)) return "";
+  const [line, another] = linesOf(plainText(scene, start, end));
+  const isShort = line && !another && line.length <= 80 && element.getBoundingClientRect().height <= 80;
+  return isShort && inside.every(({ name }) => name !== line) ? line : "";
 }
 
 /**

@@ -199,7 +199,7 @@ impl Gate {
         let mut prints = Vec::new();
         for control in targets {
             let mut namesakes = Vec::new();
-            if control.has_namesakes || control.selector.is_some() {
+            if control.has_namesakes || control.by_first_line || control.selector.is_some() {
                 namesakes = page.read(&Fingerprint::of(control).query()).await.unwrap_or_default().controls;
             }
             let (asked, typed) = (self.variables.expand(&control.asked_as), self.session.typed.lock().clone());

@@ -75,7 +75,7 @@ pub fn judge(condition: &Condition, reading: &Reading) -> Result<Option<String>>
         })?,
     };
     if is_so != wanted {
-        return Ok(Some(seen));
+        return Ok(Some(reading.explained(seen)));
     }
     let unread = reading.unread.first().filter(|_| condition.needs_settled_page());
     Ok(unread.map(|frame| format!("the frame {} could not be read", quoted(frame))))

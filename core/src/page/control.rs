@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::commits;
+use super::target::plain_name;
 use crate::text::{clip, quoted};
 
 /// The short name, such as `e5`, that an element keeps while it lives.
@@ -65,6 +67,11 @@ pub struct Control {
     pub name: String,
     /// Other wording a person may know it by: its visible text, placeholder or tooltip.
     pub aliases: Vec<String>,
+    /// The first line of its text, if it has several.
+    pub first_line: Option<String>,
+    /// It was asked for by that line, so the others may change.
+    #[serde(skip)]
+    pub by_first_line: bool,
     /// The `name` attribute.
     pub field: Option<String>,
     pub element_id: Option<String>,
@@ -82,6 +89,11 @@ pub struct Control {
     pub readonly: bool,
     pub invalid: bool,
     pub editable: bool,
+    pub is_rich_text: bool,
+    /// It is a field, and has the keyboard.
+    pub focused: bool,
+    /// It opens a menu, a list or a dialog.
+    pub has_popup: bool,
     pub hidden: bool,
     pub offscreen: bool,
     pub in_modal: bool,
@@ -128,6 +140,17 @@ pub struct Control {
 impl Control {
     pub fn is_password(&self) -> bool {
         self.input_type.as_deref() == Some("password")
+    }
+
+    /// It draws its own text, and its value is only what is in view.
+    pub fn is_code_editor(&self) -> bool {
+        self.input_type.as_deref() == Some("code")
+    }
+
+    /// Whether this is its first line. "Delete" over "all files" is no title, so nothing that commits has one.
+    pub fn is_headed(&self, title: &str) -> bool {
+        self.first_line.as_deref().is_some_and(|line| plain_name(line) == plain_name(title))
+            && !commits(&self.role, &self.name)
     }
 
     /// Something to read, not to use.

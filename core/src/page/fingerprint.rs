@@ -15,6 +15,9 @@ use crate::text::{clip, quoted};
 pub struct Fingerprint {
     pub role: String,
     pub name: String,
+    /// The name is only the first line of its text.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_first_line: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -77,14 +80,15 @@ pub struct Fingerprint {
 
 crate::texts!(Fingerprint {
     name, test_id, field, frame, row, group, element_id, value, path, beside, in_row, places, column, after, about, inside, selector;
-    role, needs_context, input_type, in_table, by_attributes, position, was_checked
+    role, by_first_line, needs_context, input_type, in_table, by_attributes, position, was_checked
 });
 
 impl Fingerprint {
     pub fn of(control: &Control) -> Self {
         Self {
             role: control.role.clone(),
-            name: control.name.clone(),
+            name: control.first_line.as_ref().filter(|_| control.by_first_line).unwrap_or(&control.name).clone(),
+            by_first_line: control.by_first_line,
             test_id: control.test_id.clone(),
             field: control.field.clone(),
             frame: control.frame.clone(),
@@ -129,7 +133,8 @@ impl Fingerprint {
     }
 
     fn same_kind(&self, control: &Control) -> bool {
-        self.role == control.role && self.name == control.name
+        self.role == control.role
+            && (self.name == control.name || (self.by_first_line && control.is_headed(&self.name)))
     }
 
     fn same_context(&self, control: &Control) -> bool {

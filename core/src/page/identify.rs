@@ -209,7 +209,9 @@ impl Fingerprint {
                 && !subject::gains_weight(&format!("{name} {}", control.row.join(" ")), &control.name)
         };
         same_family(&self.role, &control.role)
-            && (names.any(|each| plain_name(each) == name) || (!self.in_row.is_empty() && names_its_row()))
+            && (names.any(|each| plain_name(each) == name)
+                || (self.by_first_line && control.is_headed(&name))
+                || (!self.in_row.is_empty() && names_its_row()))
     }
 
     fn has_attributes_of(&self, control: &Control) -> bool {

@@ -55,9 +55,18 @@ pub struct Reading {
     pub regions: Vec<Region>,
     /// Frames that could not be read, so that nobody takes their silence for absence.
     pub unread: Vec<String>,
+    /// Why the browser would not send a form, if it said so after the last action.
+    pub complaint: Option<String>,
     /// The name and text of the newest download, when a condition asks for it.
     #[serde(skip)]
     pub download: Option<(String, String)>,
+}
+
+impl Reading {
+    /// What was seen in place of something expected, with the likely cause.
+    pub fn explained(&self, seen: String) -> String {
+        self.complaint.iter().fold(seen, |seen, complaint| format!("{seen}; {complaint}"))
+    }
 }
 
 /// A row or a group, with what it shows.

@@ -27,6 +27,8 @@ pub enum ScopeKind {
     Table,
     List,
     Navigation,
+    /// All the headings of the page together.
+    Heading,
 }
 
 impl ScopeKind {
@@ -40,6 +42,7 @@ impl ScopeKind {
             Self::Table => "table",
             Self::List => "list",
             Self::Navigation => "navigation",
+            Self::Heading => "heading",
         }
     }
 }

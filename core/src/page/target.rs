@@ -115,6 +115,9 @@ impl Target {
     pub fn claim(&self, found: &Control) -> Control {
         let (mut control, scope) = (found.clone(), self.within.iter().map(|scope| scope.name.clone()));
         control.asked_as = scope.filter(|name| !name.is_empty()).collect();
+        if let Naming::Phrase(phrase) = &self.naming {
+            control.by_first_line = found.is_headed(phrase) || found.is_headed(Self::name_in(phrase));
+        }
         match &self.naming {
             Naming::Selector(selector) => control.selector = Some(selector.clone()),
             Naming::Label(name) | Naming::Phrase(name) if name.contains("${") => control.asked_as.push(name.clone()),
@@ -153,6 +156,13 @@ impl Target {
         });
         if found.iter().any(|control| !control.behind_modal) {
             found.retain(|control| !control.behind_modal);
+        }
+        // A link may pass for a button, but not beside a real one. In rows, it is the row that tells them apart.
+        let says_button = matches!(&self.naming, Naming::Phrase(phrase) if fold(phrase).ends_with(" button"));
+        let is_pressed =
+            |each: &&Control| ["link", "clickable", "button"].contains(&each.role.as_str()) && !each.in_table;
+        if says_button && found.iter().all(is_pressed) && found.iter().any(|each| each.role == "button") {
+            found.retain(|control| control.role == "button");
         }
         // To a tester, links with one name that lead to one page are one link. A `#` link leads wherever its script says.
         let same_link = |first: &Control| {
@@ -212,13 +222,21 @@ impl Target {
             Naming::Phrase(phrase) => {
                 let phrase = fold(phrase);
                 let by_noun = || {
-                    let (name, roles) =
-                        split_noun(&phrase).filter(|(_, roles)| roles.contains(&control.role.as_str()))?;
+                    let fits = |roles: &[&str]| {
+                        let drops_down = control.has_popup || control.expanded.is_some();
+                        roles.contains(&control.role.as_str()) || (roles[0] == "combobox" && drops_down)
+                    };
+                    let (name, roles) = split_noun(&phrase).filter(|(_, roles)| fits(roles))?;
                     let is_search = name == "search" && roles.contains(&"searchbox");
                     let searches = control.role == "searchbox" || fold(&control.name).starts_with("search");
                     self.rank_name(name, control).or((name.is_empty() || (is_search && searches)).then_some(0))
                 };
-                self.rank_name(&phrase, control).map(|rank| rank + 3).or_else(by_noun)
+                let by_first_line = || {
+                    let noun = split_noun(&phrase).filter(|(_, roles)| roles.contains(&control.role.as_str()));
+                    (control.is_headed(&phrase) || noun.is_some_and(|(name, _)| control.is_headed(name))).then_some(0)
+                };
+                let by_name = self.rank_name(&phrase, control).map(|rank| rank + 3).or_else(by_noun);
+                by_name.map(|rank| rank + 1).or_else(by_first_line)
             }
         }
     }
@@ -267,7 +285,8 @@ pub(super) fn plain_name(name: &str) -> String {
 
 /// A field's name without words that add no meaning: "Enter your email address" is "email".
 pub(super) fn field_name(name: &str) -> &str {
-    let name = ["enter ", "type ", "your "].iter().fold(name, |name, filler| name.strip_prefix(filler).unwrap_or(name));
+    const FILLERS: [&str; 7] = ["enter ", "type ", "leave a ", "write a ", "add a ", "a ", "your "];
+    let name = FILLERS.iter().fold(name, |name, filler| name.strip_prefix(filler).unwrap_or(name));
     let name = name.strip_suffix(" here").unwrap_or(name);
     name.strip_suffix(" address").filter(|rest| ["email", "e-mail"].contains(rest)).unwrap_or(name)
 }
@@ -288,11 +307,12 @@ fn split_noun(phrase: &str) -> Option<(&str, &'static [&'static str])> {
         ),
         (&["box"], &["textbox", "searchbox", "combobox", "spinbutton", "checkbox"]),
         (&["dropdown", "drop-down", "list", "select"], &["combobox", "listbox"]),
-        (&["menu item"], &["menuitem", "link", "button"]),
+        (&["menu item"], &["menuitem", "link", "button", "clickable"]),
         (&["menu"], &["combobox", "button", "menuitem", "link"]),
-        (&["tab"], &["tab", "link", "button"]),
+        (&["tab"], &["tab", "link", "button", "clickable"]),
         (&["option"], &["option", "radio", "menuitem", "menuitemradio"]),
         (&["heading"], &["heading"]),
+        (&["dialog"], &["dialog"]),
         (&["slider"], &["slider"]),
         (&["spinner"], &["spinbutton"]),
     ];

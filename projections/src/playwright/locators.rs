@@ -55,6 +55,9 @@ pub fn control(page: &str, print: &Fingerprint) -> String {
         _ if !has_role => format!(".getByLabel({name}, {{ exact: true }})"),
         _ if print.role.is_empty() => return labelled(page, &print.name, Purpose::Any),
         _ if print.role == "clickable" => text_in("", &print.name),
+        _ if print.by_first_line => {
+            format!(".getByRole({}).filter({{ has: {} }})", quoted(&print.role), text_in(page, &print.name))
+        }
         _ => format!(".getByRole({}, {{ name: {name}, exact: true }})", quoted(&print.role)),
     };
     let scope = match &print.inside {
@@ -107,6 +110,7 @@ fn place(page: &str, within: &Option<Scope>) -> String {
 pub fn target(page: &str, target: &Target) -> String {
     let scope = if target.within.is_some() { place(page, &target.within) } else { page.to_owned() };
     match &target.naming {
+        Naming::Phrase(name) if name == "dialog" => format!("{scope}.getByRole(\"dialog\")"),
         Naming::Label(name) | Naming::Phrase(name) => labelled(&scope, name, target.purpose),
         Naming::Selector(selector) => format!("{scope}.locator({})", string(selector)),
         Naming::Hint { hint, value } => {
@@ -133,7 +137,13 @@ pub fn assertion(page: &str, Condition { subject, negated }: &Condition, dialog:
     let not = if *negated { ".not" } else { "" };
     let polled = |value: String| format!("await expect.poll(async () => {value}){not}");
     let of = |locator: String| format!("await expect({locator}){not}");
-    let text_of = |within| dialog.map_or_else(|| format!("(await {}.innerText())", place(page, within)), str::to_owned);
+    let text_of = |within: &Option<Scope>| match (dialog, within) {
+        (Some(message), _) => message.to_owned(),
+        (_, Some(Scope { kind: ScopeKind::Heading, .. })) => {
+            format!("(await {}.allInnerTexts()).join(\"\\n\")", place(page, within))
+        }
+        _ => format!("(await {}.innerText())", place(page, within)),
+    };
     Some(match subject {
         Subject::Text { text, within, times: None } => {
             format!("{}.toMatch({})", polled(text_of(within)), pattern(text, "i"))

@@ -1,11 +1,15 @@
 // @ts-check
-// The only script in the page's own world. It notes short timers, so that the driver can wait for the ones an
-// action started and for nothing else. It speaks to the isolated world through two events.
+// The only script in the page's own world. It notes short timers and messages to workers, so that the driver can
+// wait for the ones an action started and for nothing else. It speaks to the isolated world through two events.
 (() => {
   /** A callback that has fired this often with no action in between is a ticker. */
   const TICKS = 3;
   const LONGEST_MS = 3000;
   const FRAME_MS = 16;
+  /** Not every message to a worker is answered, and an exchange that goes on and on is a loop. */
+  const WORKER_MS = 1000;
+  const WORKER_ROUNDS = 12;
+  const MAX_ERRANDS = 1000;
 
   // Pages replace built-ins, so everything that is needed later is taken now.
   const { apply } = Reflect;
@@ -58,7 +62,26 @@
   track("setTimeout", "clearTimeout");
   track("requestAnimationFrame", "cancelAnimationFrame");
 
+  /** @type {Map<Worker, {sentAt: number[], rounds: number}>} Messages since the last action that have had no answer. */
+  const errands = new Map();
+  /** @this {Worker} */
+  function onAnswer() {
+    errands.get(this)?.sentAt.shift();
+  }
+  Worker.prototype.postMessage = new Proxy(Worker.prototype.postMessage, {
+    apply(original, worker, args) {
+      const result = apply(original, worker, args);
+      const errand = errands.get(worker) ?? { sentAt: [], rounds: 0 };
+      errands.set(worker, errand);
+      if (!errand.sentAt.length) errand.rounds++;
+      if (errand.rounds <= WORKER_ROUNDS && errand.sentAt.length < MAX_ERRANDS) errand.sentAt.push(now());
+      worker.addEventListener("message", onAnswer);
+      return result;
+    },
+  });
+
   addEventListener("reverie:begin", () => {
+    errands.clear();
     const earlier = firings;
     pending = blank();
     firings = blank();
@@ -67,5 +90,6 @@
   addEventListener("reverie:timers", (event) => {
     const longest = /** @type {CustomEvent<number>} */ (event).detail;
     for (const id in pending) if (pending[id] <= longest) event.preventDefault();
+    errands.forEach(({ sentAt }) => now() - sentAt[0] < WORKER_MS && event.preventDefault());
   });
 })();

@@ -19,6 +19,7 @@ pub const SCRIPT: &str = page_script!(
     "roles",
     "names",
     "visibility",
+    "editors",
     "walk",
     "rows",
     "describe",

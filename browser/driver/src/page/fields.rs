@@ -35,6 +35,9 @@ struct NativeList {
 impl Doing<'_> {
     pub async fn fill(&mut self, control: &Control, text: &str) -> Attempt<()> {
         check_editable(control)?;
+        if control.is_code_editor() {
+            return self.fill_editor(control, text).await;
+        }
         let aim =
             if let Some((_, example)) = PICKED.iter().find(|(kind, _)| control.input_type.as_deref() == Some(kind)) {
                 let aim = self.aim(control, Needs::WRITE).await?;
@@ -63,6 +66,9 @@ impl Doing<'_> {
 
     pub async fn type_keys(&mut self, control: &Control, text: &str) -> Attempt<()> {
         check_editable(control)?;
+        if control.is_code_editor() {
+            return self.type_in_editor(control, text).await;
+        }
         if PICKED.iter().any(|(kind, _)| control.input_type.as_deref() == Some(kind)) {
             return self.fill(control, text).await;
         }
@@ -176,14 +182,18 @@ impl Doing<'_> {
     /// For a list that a script draws: opens it, or types into it, and clicks the option.
     async fn select_from_popup(&mut self, control: &Control, wanted: &[String]) -> Attempt<()> {
         for option in wanted {
+            let is_named = |each: &Control| each.names().any(|name| fold(name) == fold(option));
             let is_it = |each: &Control| {
                 ["option", "menuitem", "menuitemradio"].contains(&&*each.role)
-                    && each.names().any(|name| fold(name) == fold(option))
+                    && (is_named(each) || each.is_headed(option))
             };
             let query = Target::new(Naming::Label(option.clone()), Purpose::Click).query();
             for attempt in 0.. {
                 let is_last_try = self.page.is_out_of_time();
-                let found: Vec<_> = self.page.read_page(&query).await?.controls.into_iter().filter(is_it).collect();
+                let mut found: Vec<_> = self.page.read_page(&query).await?.controls.into_iter().filter(is_it).collect();
+                if found.iter().any(is_named) {
+                    found.retain(is_named);
+                }
                 let is_open = control.expanded == Some(true) || control.role == "listbox" || attempt > 0;
                 match &found[..] {
                     [only] if is_open => {

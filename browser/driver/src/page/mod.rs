@@ -2,6 +2,7 @@
 
 mod act;
 mod check;
+mod editors;
 mod evaluate;
 mod fields;
 mod find;

@@ -109,6 +109,7 @@ impl Doing<'_> {
         };
         self.page.keep_baseline()?;
         let mut effect = Effect { title: reading.title, removed: reading.removed, ..self.happenings() };
+        effect.remarks.extend(reading.complaint.take());
         let is_listed = |handle| reading.controls.iter().any(|control| control.handle == handle);
         if self.toggled.is_some_and(|handle| !is_listed(handle))
             && reading.omitted + reading.removed == 0

@@ -103,6 +103,14 @@ impl<P: Page> Engine<'_, P> {
         lists.retain(|list| has_option(list, phrase_of(&wanted)) && named(&wanted, &reading).is_empty());
         match lists[..] {
             [] => {
+                // A cell under an open list may say just what one of its options does.
+                if let Some((_, found)) =
+                    self.look(&[(option.clone(), |each| each.role == "option" || each.is_toggle())]).await?
+                    && let [only] = &found[..]
+                    && only.role == "option"
+                {
+                    return self.take(only.clone()).await;
+                }
                 for control in self.ground(&[(option.clone(), ANY)]).await?.1 {
                     if !control.is_toggle() {
                         // "All" is for boxes. Of things to press there must be one.

@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep};
 use super::kinds::{Kind, kind_of};
 use super::{Engine, unsure};
 use crate::common::LOOK_AGAIN_AFTER;
-use crate::step::Count;
+use crate::step::{Count, FOCUSED_FIELD};
 use crate::{Halt, Page};
 
 pub const ANY: Kind = |_| true;
@@ -104,6 +104,9 @@ const CROSSES: [&str; 4] = ["close", "x", "×", "✕"];
 fn of_kind<'a>(target: &Target, reading: &'a Reading) -> Option<Vec<&'a Control>> {
     let kind = kind_of(phrase_of(target))?;
     let mut found: Vec<_> = pool(target, reading).into_iter().filter(|each| kind(each)).collect();
+    if phrase_of(target) == FOCUSED_FIELD && found.iter().any(|each| each.focused) {
+        found.retain(|each| each.focused);
+    }
     // With no rows, the text next to a field is what the field goes by.
     if let Some(scope) = target.within.as_ref().filter(|scope| found.is_empty() && scope.kind == ScopeKind::Row) {
         found = Target::new(Naming::Phrase(scope.name.clone()), target.purpose).matches(reading);
@@ -248,9 +251,13 @@ impl<P: Page> Engine<'_, P> {
         if self.clause.tentative || nearest.iter().any(|control| target.might_mean(control)) {
             return unsure(format!("cannot tell what {} means: no {template}", quoted(&self.clause.text)), &nearest);
         }
-        let nearest: Vec<_> = nearest.iter().take(3).map(ToString::to_string).collect();
-        let seen =
-            if nearest.is_empty() { "none".to_owned() } else { format!("none; nearest: {}", nearest.join(", ")) };
-        Halt::failed(template.to_string(), seen)
+        let listed = |controls: &[&Control]| controls.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+        let in_dialog = reading.controls.iter().filter(|each| each.in_modal && target.purpose.admits(each));
+        let seen = match (&nearest[..], &in_dialog.take(6).collect::<Vec<_>>()[..]) {
+            ([], []) => "none".to_owned(),
+            ([], in_dialog) => format!("none; the open dialog has: {}", listed(in_dialog)),
+            (nearest, _) => format!("none; nearest: {}", listed(&nearest[..nearest.len().min(3)])),
+        };
+        Halt::failed(template.to_string(), reading.explained(seen))
     }
 }

@@ -18,6 +18,7 @@ fn is_panel(control: &Control) -> bool {
     let stays = control.href.as_ref().is_none_or(|href| href.contains('#'));
     (control.role == "tab" || is_disclosure(control))
         && stays
+        && !control.has_popup
         && !(control.disabled || control.behind_modal || control.in_table || commits(&control.role, &control.name))
 }
 

@@ -5,10 +5,10 @@ use std::time::Duration;
 use reverie_core::page::{Action, Button, Naming, Purpose, Scope, ScopeKind, Scroll, Source, Target};
 use reverie_core::variables::{UNIQUE, is_name};
 
-use super::Instruction;
 use super::pattern::{Rule, first_rule, fit, value};
 use super::phrases::{acted_on as target, scope};
 use super::tokens::Token;
+use super::{FOCUSED_FIELD, Instruction};
 use super::{forms, list};
 
 /// The words that can open an action, which is how "and" is told from the one in "Terms and Conditions".
@@ -59,11 +59,18 @@ const RULES: &[Rule<Instruction>] = &[
     ("right-click|right_click on? *", |found| {
         on(Action::Click { button: Button::Right, count: 1 }, found[0], Purpose::Click)
     }),
+    ("click|tap on? * to confirm", |found| {
+        let is_a_name =
+            matches!(found[0], [Token::Quoted(_)]) || found[0].last()?.is_any("yes|ok|button|delete|remove");
+        is_a_name.then(|| on(Action::CLICK, found[0], Purpose::Click))?
+    }),
     ("click|tap|follow on? *", |found| on(Action::CLICK, found[0], Purpose::Click)),
     // "Press Delete" could be the key or a button.
     ("press|hit *", |found| key(found[0], true).is_none().then(|| on(Action::CLICK, found[0], Purpose::Click))?),
     ("type|enter|write|put|input|fill_in $ into|in|as|for *", |found| fill(found[0], found[1])),
     ("type|enter|write|put|input|fill_in * into|in|as|for *", |found| fill(forms::described(found[0])?, found[1])),
+    ("replace the_text|the_content|the_contents|the_value|everything in|of * with $", |found| fill(found[1], found[0])),
+    ("type $", |found| fill(found[0], &[Token::Word(FOCUSED_FIELD.to_owned())])),
     ("type|enter|write|input *", |found| {
         let only_field = [Token::Word("text field".to_owned())];
         fill(forms::plain_value(found[0])?, &only_field)
@@ -126,6 +133,7 @@ pub fn starts_with_rare_verb(tokens: &[Token]) -> bool {
         "save|store|remember the word|number|text|value|url *",
         "upload|attach $ to|into *",
         "submit the form",
+        "replace the text|content|contents|value in|of *",
         "log|sign in|up as|with|using * $",
         "close the dialog|modal|popup",
         "use * to type|enter|choose|select|pick *",

@@ -1,6 +1,6 @@
 //! Clauses that expect something.
 
-use reverie_core::page::{Condition, Matcher, Naming, Purpose, Scope, State, Subject, Target};
+use reverie_core::page::{Condition, Matcher, Naming, Purpose, Scope, ScopeKind, State, Subject, Target};
 use reverie_core::redact::is_secret_name;
 
 use super::pattern::{Rule, first_rule, fit, value};
@@ -24,7 +24,7 @@ const SHOWS: [(&str, bool); 2] = [
         false,
     ),
     (
-        "now|still|should|to? show|shows|contain|contains|say|says|display|displays|include|includes|list|lists|have|has|reads",
+        "now|still|should|to? show|shows|contain|contains|say|says|display|displays|include|includes|list|lists|have|has|reads|asks",
         true,
     ),
 ];
@@ -73,6 +73,16 @@ fn statements(tokens: &[Token]) -> Option<Vec<Condition>> {
 fn with_subject_of(earlier: &[Token], rest: &[Token]) -> Option<Vec<Condition>> {
     let opens_with_verb = |tokens: &[Token]| SHOWS.iter().chain(&IS).any(|(verb, _)| is(&format!("{verb} *"), tokens));
     let verb_at = (1..earlier.len()).find(|at| opens_with_verb(&earlier[*at..]))?;
+    // "Shows 'A' but not 'B'" leaves out the verb as well.
+    if let [not, things @ ..] = rest
+        && not.is_any("not")
+        && is(&format!("{} *", SHOWS[1].0), &earlier[verb_at..])
+        && values(things, false).is_some()
+        && statement(earlier).is_some()
+        && !earlier.iter().any(|token| token.is_any("not|no|doesn't|in|on|within|inside|under"))
+    {
+        return shown_by(&earlier[..verb_at], things, false);
+    }
     (opens_with_verb(rest) && statement(earlier).is_some()).then(|| statement(&[&earlier[..verb_at], rest].concat()))?
 }
 
@@ -92,6 +102,10 @@ const IDIOMS: &[Rule<Vec<Condition>>] = &[
     ("you|i should_not|cannot|can't|do_not|don't|no_longer see *", |found| on_page(found[0], false)),
     ("you|i should|can? see *", |found| on_page(found[0], true)),
     ("you|i|we are|am on|at $", |found| one(Subject::Url { url: Matcher::Is(value(found[0])?) }, true)),
+    ("the|a? dialog|modal|popup is_closed|is_gone|closes|has_closed|disappears|is_not_open|is_not_shown", |_| {
+        dialog(false)
+    }),
+    ("the|a? dialog|modal|popup is_open|is_shown|is_visible|opens|appears", |_| dialog(true)),
     ("there is|are no *", |found| on_page(found[0], false)),
     ("there is|are *", |found| on_page(found[0], true)),
     ("* does_not_appear|doesn't_appear|no_longer_appears|disappears|has_disappeared", |found| on_page(found[0], false)),
@@ -108,6 +122,11 @@ const IDIOMS: &[Rule<Vec<Condition>>] = &[
 
 fn one(subject: Subject, holds: bool) -> Option<Vec<Condition>> {
     Some(vec![subject.holds(holds)])
+}
+
+fn dialog(is_open: bool) -> Option<Vec<Condition>> {
+    let target = Target::new(Naming::Phrase("dialog".to_owned()), Purpose::Any);
+    one(Subject::State { target, state: State::Visible }, is_open)
 }
 
 fn is(pattern: &str, tokens: &[Token]) -> bool {
@@ -216,11 +235,16 @@ fn compare(subject: &[Token], matcher: Matcher, holds: bool) -> Option<Vec<Condi
     } else if is("the? download|downloaded_file", subject) {
         Subject::Download { content: matcher }
     } else if is("the? page|main? heading", subject) {
-        let naming = match matcher {
-            Matcher::Is(text) | Matcher::Contains(text) if holds => Naming::Phrase(format!("{text} heading")),
+        match matcher {
+            Matcher::Is(text) if holds => {
+                let target = Target::new(Naming::Phrase(format!("{text} heading")), Purpose::Any);
+                Subject::State { target, state: State::Visible }
+            }
+            Matcher::Contains(_) => {
+                Subject::text(matcher, Some(Scope { kind: ScopeKind::Heading, name: String::new() }))
+            }
             _ => return None,
-        };
-        Subject::State { target: Target::new(naming, Purpose::Any), state: State::Visible }
+        }
     } else if is(PAGE, subject) {
         Subject::text(matcher, None)
     } else if let Some(place) = place(subject).filter(|_| !matches!(matcher, Matcher::Is(_))) {

@@ -26,6 +26,9 @@ use tokens::{Token, spell, tokenize};
 pub use which::{Count, Which};
 pub use wording::word;
 
+/// Where text goes when a step says to type it and names no field. If none has the keyboard, there must be only one.
+pub const FOCUSED_FIELD: &str = "focused field";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Clause {
     pub text: String,
@@ -202,11 +205,14 @@ fn split(step: &str) -> Vec<Vec<Token>> {
         }
         pieces.retain(|piece| !piece.is_empty());
         // "In the row of 'Bob', click Delete" is "Click Delete in the row of 'Bob'".
-        if let [scope, _] = &pieces[..]
-            && phrases::scope(scope).is_some()
-        {
-            pieces.reverse();
-            pieces = vec![pieces.concat()];
+        if pieces.len() > 1 && phrases::scope(&pieces[0]).is_some() {
+            let scope = pieces.remove(0);
+            let has_target = |piece: &[Token]| !matches!(actions::read(piece), Some((Instruction::Act { targets, .. }, _)) if targets.is_empty());
+            for (at, piece) in pieces.iter_mut().enumerate() {
+                if at == 0 || has_target(piece) {
+                    piece.extend_from_slice(&scope);
+                }
+            }
         }
         clauses.extend(pieces);
     }

@@ -96,7 +96,10 @@ pub fn place(tokens: &[Token]) -> Option<Scope> {
         ("navigation|nav|navigation_bar", ScopeKind::Navigation),
         ("section|panel|area|group|fieldset|region", ScopeKind::Section),
     ];
-    let tokens = without_article(tokens);
+    let tokens = match tokens {
+        [a, noun] if a.is_any("a") && noun.is_any("dialog|modal|popup") => &tokens[1..],
+        _ => without_article(tokens),
+    };
     KINDS.iter().find_map(|&(nouns, kind)| {
         let needs_name = matches!(kind, ScopeKind::Row | ScopeKind::Section);
         let before = format!("{nouns} of|for|with|containing|named|called|titled|showing|that_contains|that_shows *");

@@ -74,6 +74,10 @@ fn actions_are_read_as_testers_write_them() {
             set field 'Name' to 'Ada' | set field 'Email' to 'a@b.test' | switch to the newest tab
         Click Pay and save the word after 'Order' in the dialog as ORDER, then upload 'a.csv' to Receipt
             click control 'Pay' | ORDER = the word after 'Order' in the dialog | upload "a.csv" to control 'Receipt'
+        In the dialog, type 'a' into Name and 'b' into Notes and press Enter
+            fill field 'Name' in the dialog with "a" | fill field 'Notes' in the dialog with "b" | press Enter
+        Replace the text in Notes with 'x' and click Yes to confirm
+            fill field 'Notes' with "x" | click control 'Yes'
         Check Remember me and search for 'tea'
             tick checkbox 'Remember me' | search 'tea'
         "#,
@@ -104,6 +108,12 @@ fn checks_are_read_as_testers_write_them() {
             count of rows in the table is 3 & count of 'Delete button' is 2
         Check that the title is 'Home' and the page matches 'Order \d+'
             title is 'Home' & text matches 'Order \d+'
+        Check that the page shows 'A' but not 'B'
+            text contains 'A' & text lacks 'B'
+        Check that a dialog asks 'Sure?' and the heading contains 'A'
+            text in the dialog contains 'Sure?' & text in the heading contains 'A'
+        Check that the dialog is closed
+            'dialog' is not visible
         Wait for 'Ready'
             text contains 'Ready'
         "#,
