@@ -128,6 +128,13 @@ impl RunReport {
                 format!("read its command, then: reverie test {spec} --allow-admin")
             }
             (Some(spec), Some(_)) if step.admin => format!("work through it by hand: reverie spec {spec}"),
+            (Some(_), Some(reason)) if reason.ends_with(" controls") => format!(
+                "say which in step {}: the Save button, Save in the dialog, Save in the row of 'Bob', or the second Save button",
+                step.n
+            ),
+            (Some(_), Some(reason)) if reason.starts_with("cannot tell what") && !failure.candidates.is_empty() => {
+                format!("if step {} means a candidate, give its whole name in quotes", step.n)
+            }
             (Some(_), Some(_)) => format!(
                 "reword step {} like: Click 'Save' in the row of 'Bob'. Type 'x' into Name. Check that the page shows 'y'.",
                 step.n
