@@ -33,3 +33,4 @@ mod toolkits;
 
 /// The hard pages run here in a browser that reverie launched, and again under `extension`.
 const IN_PERSONS_BROWSER: bool = false;
+mod formats;
