@@ -30,6 +30,7 @@ mod specs;
 mod staging;
 mod surface;
 mod tabs;
+mod toolkits;
 
 /// The hard pages run here in a browser that reverie launched, and again under `extension`.
 const IN_PERSONS_BROWSER: bool = false;
