@@ -27,7 +27,7 @@ use crate::protocol::{Caller, Output};
     version,
     after_help = "Start with: reverie demo, or reverie start --url http://localhost:3000"
 )]
-pub struct Cli {
+pub struct Cli<R: Subcommand = Request> {
     /// The session to use [default: $REVERIE_SESSION, or this project's `default`]
     #[arg(long, global = true, value_name = "NAME", help_heading = "Global options")]
     session: Option<String>,
@@ -38,13 +38,13 @@ pub struct Cli {
     #[arg(long, global = true, help_heading = "Global options")]
     json: bool,
     #[command(subcommand)]
-    command: AnyCommand,
+    command: AnyCommand<R>,
 }
 
 #[derive(Subcommand)]
-enum AnyCommand {
+enum AnyCommand<R: Subcommand> {
     #[command(flatten)]
-    Daemon(Box<Request>),
+    Daemon(Box<R>),
     #[command(flatten)]
     Local(Local),
 }
@@ -53,7 +53,13 @@ macro_rules! requests {
     ($($(#[$meta:meta])* $name:ident($args:ty),)*) => {
         /// Everything that the daemon can be asked.
         #[derive(Subcommand, Serialize, Deserialize)]
+        // Setting out the flags of every command would take half of a quick command's time.
+        #[command(defer = true)]
         pub enum Request { $($(#[$meta])* $name($args),)* }
+
+        #[derive(Subcommand)]
+        #[allow(dead_code, clippy::large_enum_variant, reason = "only its grammar is used")]
+        enum Described { $($(#[$meta])* $name($args),)* }
 
         impl Request {
             pub fn prepare(&mut self, caller: &Caller) -> Result<()> {
@@ -222,9 +228,14 @@ impl Local {
     }
 }
 
+/// Every command with its flags, for help and completions.
+pub fn grammar() -> clap::Command {
+    <Cli<Described> as clap::CommandFactory>::command()
+}
+
 /// Returns the exit code.
 pub fn run() -> u8 {
-    let cli = match Cli::try_parse() {
+    let cli = match <Cli>::try_parse() {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() && hooks::is_called() => return hooks::despite(&usage_error(&usage)),
         Err(usage) => return explain(usage),

@@ -74,6 +74,7 @@ pub fn run() {
     both("daemon after that (MB)", &|env| megabytes(env, &pid(env)));
     both("clean start, to `runs list` (ms)", &cold("runs list"));
     both("clean start, to `status` (ms)", &cold("status"));
+    both("idle daemon after that (MB)", &|env| megabytes(env, &pid(env)));
     both("clean start, to `recall` (ms)", &cold("recall handler"));
     both("events --since, the last 100 (ms)", &|env| {
         let since = env.json("status")["daemon"]["events"].as_u64().unwrap() - 100;
@@ -85,7 +86,7 @@ pub fn run() {
     both("runs list in the project that has the rest (ms)", &|env| {
         median(|_| drop(Ran::of(env.command("runs list").current_dir(env.root.join("other"))).exits(0)))
     });
-    both("idle daemon (MB)", &|env| megabytes(env, &pid(env)));
+    both("idle daemon after all those (MB)", &|env| megabytes(env, &pid(env)));
     for line in ["runs delete copy1-20270101-120000~0", "forget 000000000001", "log verify", "log rebuild"] {
         both(&format!("{line} (ms)"), &once(line));
     }

@@ -4,9 +4,7 @@ use std::ffi::OsString;
 
 use clap::builder::StyledStr;
 use clap::error::ErrorKind;
-use clap::{ArgMatches, Command, CommandFactory};
-
-use super::Cli;
+use clap::{ArgMatches, Command};
 
 /// What begins the last paragraph of each command's doc comment.
 pub const EXAMPLE: &str = "Example: ";
@@ -40,7 +38,7 @@ pub fn asked_for(words: &[OsString]) -> Option<clap::Error> {
 
 /// The command that explains what is wrong with these words.
 pub fn hint_for(words: &[OsString]) -> String {
-    let matches = Cli::command().ignore_errors(true).try_get_matches_from(words).unwrap_or_default();
+    let matches = super::grammar().ignore_errors(true).try_get_matches_from(words).unwrap_or_default();
     [vec!["reverie"], path_of(&matches), vec!["--help"]].concat().join(" ")
 }
 
@@ -50,7 +48,7 @@ pub fn path_of(matches: &ArgMatches) -> Vec<&str> {
 }
 
 fn laid_out(has_summaries: bool) -> Command {
-    let root = Cli::command();
+    let root = super::grammar();
     let style = *root.get_styles().get_header();
     let mut subjects = String::new();
     for (subject, names) in SUBJECTS {

@@ -20,7 +20,7 @@ fn visible_commands() -> Vec<(String, Command)> {
         };
         listed.flat_map(with_its_own).collect()
     }
-    under(&Cli::command(), "")
+    under(&super::grammar(), "")
 }
 
 /// The fixture's lines, with each `{a|b}` written out as one line for `a` and one for `b`.
@@ -43,7 +43,7 @@ fn words_of(line: &str) -> Vec<String> {
 
 fn parse(grammar: &mut Command, line: &str) -> Result<ArgMatches, String> {
     let matches = grammar.try_get_matches_from_mut(words_of(line));
-    let typed = matches.and_then(|matches| Cli::from_arg_matches(&matches).map(|_| matches));
+    let typed = matches.and_then(|matches| <Cli>::from_arg_matches(&matches).map(|_| matches));
     typed.map_err(|error| format!("`{line}`: {}", super::usage_error(&error).message))
 }
 
@@ -58,14 +58,14 @@ fn help_of(line: &str) -> String {
 
 #[test]
 fn every_line_of_the_fixture_parses() {
-    let mut grammar = Cli::command();
+    let mut grammar = <Cli>::command();
     let faults: Vec<_> = command_lines().iter().filter_map(|line| parse(&mut grammar, line).err()).collect();
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
 #[test]
 fn the_fixture_uses_every_command_alias_and_flag() {
-    let (mut grammar, mut used) = (Cli::command(), BTreeSet::new());
+    let (mut grammar, mut used) = (super::grammar(), BTreeSet::new());
     for line in command_lines() {
         let Ok(matches) = parse(&mut grammar, &line) else { continue };
         let (path, inner) = (path_of(&matches), innermost(&matches));
@@ -89,7 +89,7 @@ fn the_fixture_uses_every_command_alias_and_flag() {
 
 #[test]
 fn defaults_stay_as_documented() {
-    let mut grammar = Cli::command();
+    let mut grammar = super::grammar();
     for (line, flag, default) in [
         ("start --url /", "voice", "auto"),
         ("do Save", "timeout", "60"),
@@ -112,7 +112,7 @@ fn defaults_stay_as_documented() {
 
 #[test]
 fn every_command_has_an_example_of_itself() {
-    let mut grammar = Cli::command();
+    let mut grammar = super::grammar();
     for (path, command) in visible_commands() {
         let about = command.get_long_about().map(ToString::to_string).unwrap_or_default();
         let (_, example) = about.split_once(&format!("\n\n{EXAMPLE}")).unwrap_or_else(|| panic!("{path} has none"));
@@ -161,9 +161,10 @@ fn the_overview_has_each_command_under_one_subject() {
 
 #[test]
 fn the_reference_is_what_the_help_says() {
-    Cli::command().debug_assert();
+    super::grammar().debug_assert();
     let options = clap_markdown::MarkdownOptions::new().title("Command reference".into()).show_footer(false);
-    let generated = clap_markdown::help_markdown_custom::<Cli>(&options.show_table_of_contents(false));
+    let generated =
+        clap_markdown::help_markdown_command_custom(&super::grammar(), &options.show_table_of_contents(false));
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/commands.md");
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(path, &generated).unwrap();

@@ -96,11 +96,9 @@ pub fn help(command: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use clap::CommandFactory;
-
     #[test]
     fn every_listed_command_and_flag_exists() {
-        let grammar = super::Line::command();
+        let grammar = crate::cli::grammar();
         for name in super::COMMANDS.split(' ') {
             assert!(grammar.find_subcommand(name).is_some(), "{name}");
         }

@@ -26,7 +26,7 @@ use tokio::runtime::Handle;
 use crate::daemon::Context;
 use crate::files::cannot;
 
-const EVENTS_PER_READ: usize = 4096;
+const EVENTS_PER_READ: usize = 512;
 
 #[derive(Default)]
 pub struct Memories {

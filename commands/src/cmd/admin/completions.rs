@@ -1,12 +1,11 @@
 use std::ffi::OsStr;
 use std::path::PathBuf;
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 use reverie_core::Result;
 use serde_json::json;
 
-use crate::cli::Cli;
+use crate::cli;
 use crate::client::Client;
 use crate::command::{Done, Reply};
 use crate::protocol::Output;
@@ -33,7 +32,7 @@ impl Args {
         // The script for bash offers no flags if it is made for a name with a hyphen, but its function serves any name.
         let made_for = if self.shell == Shell::Bash { NAME } else { name };
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), made_for, &mut script);
+        clap_complete::generate(self.shell, &mut cli::grammar(), made_for, &mut script);
         let mut script = String::from_utf8_lossy(&script).into_owned();
         if made_for != name {
             script += &format!("complete -F _{NAME} -o bashdefault -o default {name}\n");
