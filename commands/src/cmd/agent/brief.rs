@@ -89,7 +89,7 @@ fn on_prompt(cx: &Context, prompt: &str) -> Result<String> {
     }
     // Words serve if the model is missing or unusable, which `doctor` reports.
     let model = meaning::model(cx).ok().flatten();
-    let understood = model.as_ref().and_then(|model| model.understand(prompt).ok().flatten());
+    let understood = model.as_ref().and_then(|model| model.understand(&ends_of(prompt)).ok().flatten());
     if let Some(model) = &model {
         let backlog = memory::turn(cx, |desk| {
             let among = served(desk)?.1;
@@ -106,6 +106,14 @@ fn on_prompt(cx: &Context, prompt: &str) -> Result<String> {
         let relevant = desk.index().0.relevant(prompt, understood.as_ref(), &among, PER_PROMPT);
         Ok(offer + &cards(desk, place.as_ref(), "Reverie recalls this about the repo.", &relevant, relevant.len()))
     })
+}
+
+/// The model's time grows with the text. What a long prompt asks is at its start or its end, around whatever was pasted.
+fn ends_of(prompt: &str) -> String {
+    const BYTES: usize = 250;
+    let head = prompt.floor_char_boundary(BYTES);
+    let tail = prompt.ceil_char_boundary(prompt.len().saturating_sub(BYTES)).max(head);
+    [&prompt[..head], &prompt[tail..]].join(if tail > head { " " } else { "" })
 }
 
 /// Each whole or not at all: half of a claim may say the opposite.
