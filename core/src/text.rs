@@ -75,6 +75,11 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// `list` has a space between its words.
+pub(crate) fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|each| each == word)
+}
+
 pub fn straighten_quotes(c: char) -> char {
     match c {
         '‘' | '’' | '‚' | 'ʼ' => '\'',

@@ -6,7 +6,7 @@ use super::fingerprint::without_ids;
 use super::identify::same_family;
 use super::target::{field_name, plain_name};
 use super::{Control, Fingerprint};
-use crate::text::clip;
+use crate::text::{clip, is_in};
 
 /// Pressing a control with one of these in its name cannot be taken back, so a person must say that it is the same.
 const COMMITTING: &str = "accept agree amend approve archive ban book buy cancel charge checkout clear confirm create deactivate decline delete \
@@ -50,10 +50,6 @@ pub struct Healing<'a> {
     pub control: &'a Control,
     /// An attribute says that it is the same element, so there is no use in waiting for the old label.
     pub is_certain: bool,
-}
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|each| each == word)
 }
 
 fn words_of(name: &str) -> Vec<String> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::page::commits;
-use crate::text::fold;
+use crate::text::{fold, is_in};
 
 /// These say nothing of what is done, or to what.
 const NEUTRAL: &str = "a about actions an are be can cannot certain confirm confirmation continue danger details do for info information is it like \
@@ -17,10 +17,6 @@ const LOADED: &str = "admin all also another billing both entire every everyone 
 /// The committing words that only hand in a form.
 const HANDS_IN: &str =
     "amend book buy checkout create finish invite order place post register save send submit subscribe update";
-
-fn is_in(list: &str, word: &str) -> bool {
-    list.split(' ').any(|each| each == word)
-}
 
 fn words(text: &str) -> BTreeSet<String> {
     fold(text).split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
