@@ -117,7 +117,9 @@ impl Person {
     fn new_tab(&self, url: &str, background: bool) -> Tab<'_> {
         let created = self.call(None, "Target.createTarget", json!({ "url": "about:blank", "background": background }));
         let tab = self.enter(created["targetId"].as_str().unwrap().to_owned());
-        tab.go(url);
+        // A page that is opened just as the agent acts may be stopped once, and the extension then loads it again.
+        tab.call("Page.navigate", json!({ "url": url, "transitionType": "typed" }));
+        tab.until("!/^(about|chrome-error):/.test(location.href) && document.readyState === 'complete'");
         tab
     }
 

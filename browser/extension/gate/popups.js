@@ -10,6 +10,8 @@ import { reportStopped } from "./navigation.js";
 
 /** A popup that has no page after this long is a blank one. */
 const FIRST_PAGE_WITHIN_MS = 60_000;
+/** Word of a request that the old rules stopped may come this long after the new ones hold. */
+const STOP_HEARD_WITHIN_MS = 2000;
 
 /** The tabs that the rules for popups leave alone. @type {Set<number>} */
 export const settledTabs = new Set();
@@ -56,15 +58,17 @@ export async function followNewTabs() {
     if (frame?.failed === false && hostOf(frame.url)) popupArrived(tabId);
   });
 
-  chrome.webNavigation.onCommitted.addListener(({ tabId, frameId }) => {
-    if (frameId === 0 && !popupsUnderWay.has(tabId) && newTabs.delete(tabId)) settle(tabId);
+  chrome.webNavigation.onCommitted.addListener(async ({ tabId, frameId }) => {
+    if (frameId !== 0 || popupsUnderWay.has(tabId) || !newTabs.has(tabId)) return;
+    await settle(tabId);
+    setTimeout(() => newTabs.delete(tabId), STOP_HEARD_WITHIN_MS);
   });
 
   chrome.webNavigation.onErrorOccurred.addListener(async ({ tabId, frameId, url, error }) => {
     if (frameId !== 0) return;
     const wasStopped = error === "net::ERR_BLOCKED_BY_CLIENT" && tierOf(policy, url) !== "full";
     if (popupsUnderWay.has(tabId)) return void (wasStopped && closePopup(tabId, url));
-    if (opened.has(tabId) || !newTabs.delete(tabId)) return;
+    if (opened.has(tabId) || tabs.get(tabId)?.isDriven || !newTabs.delete(tabId)) return;
     await settle(tabId);
     // The person opened it just as the agent was acting, and it was taken for a popup.
     if (wasStopped) chrome.tabs.update(tabId, { url });
