@@ -181,3 +181,40 @@ fn to_choose_is_to_take_the_option_and_not_a_cell_of_that_name() {
     env.ok("do 'Choose Food'");
     env.site.saw(&["option"]);
 }
+
+#[test]
+fn a_page_that_heeds_only_keys_notices_a_fill() {
+    let env = Env::with_page(
+        "<input aria-label=Filter onkeyup='hit(value)'>
+        <input aria-label=Payee aria-autocomplete=list oninput='if (this.isOpen) hit(value); this.isOpen = true'>",
+    );
+    env.ok("do \"Type 'tea' into Filter and 'Grocer' into Payee, then append 's' to Filter\"");
+    env.site.saw(&["tea", "Grocer", "teas"]);
+}
+
+#[test]
+fn a_click_lets_the_field_that_it_leaves_save_itself() {
+    let env = Env::with_page(
+        "<input aria-label=Amount onblur='setTimeout(() => window.saved = value, 40)'>
+        <button onclick='hit(window.saved)'>Add</button>",
+    );
+    env.ok("do \"Type '12.50' into Amount and click Add\"");
+    env.site.saw(&["12.50"]);
+}
+
+#[test]
+fn a_step_may_wait_longer_and_its_recording_does_too() {
+    let env = Env::new();
+    let page = "<p id=out><script>setTimeout(() => out.innerText = 'Ready', 7000)</script>";
+    spec(&env, page, "Wait up to 30 seconds for 'Ready'", "--update").exits(0);
+    spec(&env, page, "Wait up to 30 seconds for 'Ready'", "--frozen").exits(0).has("replayed");
+    spec(&env, page, "Wait for 'Ready'", "").exits(1);
+}
+
+#[test]
+fn a_place_that_is_not_known_stops_a_step_and_does_not_fail_it() {
+    let env = Env::new();
+    let page = "<div class=sidebar><a href=#>Checking</a></div>";
+    spec(&env, page, "Click Savings in the sidebar. Expect 'Checking'", "").exits(2);
+    spec(&env, page, "Click 'Savings in the sidebar'. Expect 'Checking'", "").exits(1);
+}

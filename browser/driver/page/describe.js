@@ -1,6 +1,8 @@
 // @ts-check
 // One control, in the shape of `reverie_core::page::Control`. Fields at their default are left out.
 
+const HAS_POPUP = "[aria-haspopup]:not([aria-haspopup=false]),[aria-autocomplete=list],[aria-autocomplete=both]";
+
 /**
  * @param {Element} element
  * @param {string} attribute
@@ -129,7 +131,7 @@ function describe(scene, entry) {
     inputType: inputTypeOf(entry),
     firstLine: firstLineOf(scene, entry),
     isRichText: isEditingHost(element) || undefined,
-    hasPopup: element.matches("[aria-haspopup]:not([aria-haspopup=false])") || undefined,
+    hasPopup: element.matches(HAS_POPUP) || undefined,
     focused: (isEditable(element) && element === focusedElement()) || undefined,
     href: element instanceof HTMLAnchorElement ? element.href : undefined,
     options:

@@ -35,8 +35,12 @@ pub fn listed(candidates: &[&Control]) -> Vec<String> {
     candidates.iter().take(SHOWN).map(ToString::to_string).chain(more).collect()
 }
 
-pub async fn check(page: &mut impl Page, conditions: Vec<Condition>) -> Result<Result<(), Halt>> {
-    let failure = page.check(conditions).await?.into_iter().find(|finding| !finding.pass);
+pub async fn check(
+    page: &mut impl Page,
+    conditions: Vec<Condition>,
+    waits: Option<Duration>,
+) -> Result<Result<(), Halt>> {
+    let failure = page.check(conditions, waits).await?.into_iter().find(|finding| !finding.pass);
     Ok(failure.map_or(Ok(()), |Finding { check, seen, .. }| Err(Halt::failed(check, seen.unwrap_or_default()))))
 }
 

@@ -51,8 +51,12 @@ pub trait Page: Send {
 
     fn act(&mut self, action: Action, targets: Vec<Control>) -> impl Future<Output = Result<Effect>> + Send;
 
-    /// Waits for the conditions to hold, and returns how each stood at the end.
-    fn check(&mut self, conditions: Vec<Condition>) -> impl Future<Output = Result<Vec<Finding>>> + Send;
+    /// Waits for the conditions to hold, for as long as usual or else `waits`, and returns how each stood at the end.
+    fn check(
+        &mut self,
+        conditions: Vec<Condition>,
+        waits: Option<Duration>,
+    ) -> impl Future<Output = Result<Vec<Finding>>> + Send;
 
     fn mock(&mut self, routes: Vec<Mock>) -> impl Future<Output = Result<()>> + Send;
 

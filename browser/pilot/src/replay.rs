@@ -46,8 +46,8 @@ impl Replay {
                     self.act(page, deed, dismisses, progress).await
                 }
                 Move::Check { that, in_tab, timeout_ms } => {
-                    page.turn_to(*in_tab, timeout_ms.map(Duration::from_millis));
-                    common::check(page, that.clone()).await
+                    page.turn_to(*in_tab, None);
+                    common::check(page, that.clone(), timeout_ms.map(Duration::from_millis)).await
                 }
                 Move::Pause { ms } => common::pause(page, Duration::from_millis(*ms)).await.map(Ok),
                 Move::Save { name, source } => common::save(page, name, source, self.patience).await,

@@ -76,8 +76,11 @@ impl reverie_pilot::Page for Gate {
         Ok(effect)
     }
 
-    async fn check(&mut self, conditions: Vec<Condition>) -> Result<Vec<Finding>> {
-        Ok(Gate::check(self, conditions).await?.results)
+    async fn check(&mut self, conditions: Vec<Condition>, waits: Option<Duration>) -> Result<Vec<Finding>> {
+        self.recorded_timeout = waits;
+        let checked = Gate::check(self, conditions).await;
+        self.recorded_timeout = None;
+        Ok(checked?.results)
     }
 
     async fn mock(&mut self, routes: Vec<Mock>) -> Result<()> {

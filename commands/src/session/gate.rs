@@ -34,7 +34,7 @@ pub struct Gate {
     pub caption: Option<String>,
     /// What the relative path of an upload starts from.
     pub files_from: PathBuf,
-    /// The wait that a recording asks for, in place of `timeout`.
+    /// The wait that a recording or a step asks for, in place of `timeout`.
     pub recorded_timeout: Option<Duration>,
     /// Lets an engine match names by their meaning.
     pub model: Option<Arc<Model>>,

@@ -119,11 +119,14 @@ impl Writer<'_> {
         let page = tab(self.front());
         match each {
             Move::Act(deed) => self.act(deed),
-            Move::Check { that, in_tab, .. } => {
-                let page = in_tab.map_or(page, tab);
-                that.iter()
-                    .map(|condition| assertion(&page, condition, self.is_in_dialog.then_some("dialogText")))
-                    .collect()
+            Move::Check { that, in_tab, timeout_ms } => {
+                let (page, dialog) = (in_tab.map_or(page, tab), self.is_in_dialog.then_some("dialogText"));
+                let lines: Vec<_> = that.iter().map(|each| assertion(&page, each, dialog)).collect::<Option<_>>()?;
+                let Some(ms) = timeout_ms else { return Some(lines) };
+                Some(vec![
+                    format!("test.setTimeout(test.info().timeout + {ms})"),
+                    format!("await expect(async () => {{ {} }}).toPass({{ timeout: {ms} }})", lines.join("; ")),
+                ])
             }
             Move::Pause { ms } => Some(vec![format!("await {page}.waitForTimeout({ms})")]),
             Move::Save { name, source } => {

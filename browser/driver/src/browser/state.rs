@@ -83,6 +83,8 @@ pub struct Tab {
     pub cast: super::screencast::Cast,
     /// The target of the next action may have changed since it was found.
     pub doubts_target: bool,
+    /// A field has been typed in since the last click.
+    pub has_fresh_edit: bool,
     pub dialog: Option<Dialog>,
     /// Dialogs that were answered by a standing rule and not yet reported.
     pub answered_dialogs: Vec<Dialog>,

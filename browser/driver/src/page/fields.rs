@@ -53,15 +53,27 @@ impl Doing<'_> {
             } else {
                 let aim = self.aim(control, Needs { focus: Some("all"), ..Needs::WRITE }).await?;
                 self.input_sent = true;
-                let replies = if text.is_empty() {
-                    self.tap_delete()?
-                } else {
-                    vec![self.page.send(&input::InsertTextParams::new(text))?]
-                };
-                self.all_answered(replies).await?;
+                self.replace_selection(control, text).await?;
                 aim
             };
         self.confirm_value(&aim, text).await
+    }
+
+    /// Text goes in at once, as if pasted. Many pages heed only keys, so a field hears one as well.
+    async fn replace_selection(&self, control: &Control, text: &str) -> Attempt<()> {
+        let insert = |text: &str| self.page.send(&input::InsertTextParams::new(text));
+        let suggests = control.has_popup || control.role == "combobox";
+        let replies = match text.char_indices().next_back() {
+            None => self.tap_delete()?,
+            Some(_) if control.is_rich_text => vec![insert(text)?],
+            // A list of suggestions may open on one input, and take its choice only on the next.
+            Some((at @ 1.., last)) if suggests => {
+                self.all_answered(vec![insert(&text[..at])?]).await?;
+                self.type_char(last)?
+            }
+            Some(_) => vec![insert(text)?, self.release_nameless_key()?],
+        };
+        self.all_answered(replies).await
     }
 
     pub async fn type_keys(&mut self, control: &Control, text: &str) -> Attempt<()> {
@@ -85,6 +97,7 @@ impl Doing<'_> {
     /// Settles, and fails unless the field then holds the text.
     async fn confirm_value(&mut self, aim: &Aim, text: &str) -> Attempt<()> {
         let control = &aim.control;
+        self.page.tab(|tab| tab.has_fresh_edit = true)?;
         let at_once = self.page.ask(&aim.documents[0], "readBack", json!([control.handle.node]));
         if self.landing_and_reading(aim).await? == Landing::Strayed {
             return Err(Error::failed(format!("{control} lost the focus before the text went in"), OBSERVE).into());

@@ -13,6 +13,7 @@ use crate::wire::Reply;
 
 const MODIFIERS: [(&str, i64); 4] = [("Alt", 1), ("Control", 2), ("Meta", 4), ("Shift", SHIFT)];
 const SHIFT: i64 = 8;
+const NAMELESS_KEY_CODE: i64 = 229;
 const ALIASES: [(&str, &str); 13] = [
     ("ctrl", "Control"),
     ("cmd", "Meta"),
@@ -96,6 +97,15 @@ impl Doing<'_> {
 
     pub fn tap_delete(&self) -> Attempt<Vec<Reply>> {
         self.tap(get_key_definition("Backspace").expect("every keyboard has it"), 0)
+    }
+
+    /// As a phone's keyboard does after it has put text in.
+    pub fn release_nameless_key(&self) -> Attempt<Reply> {
+        self.page.send(&DispatchKeyEventParams {
+            key: Some("Unidentified".to_owned()),
+            windows_virtual_key_code: Some(NAMELESS_KEY_CODE),
+            ..DispatchKeyEventParams::new(DispatchKeyEventType::KeyUp)
+        })
     }
 
     fn tap(&self, key: &KeyDefinition, modifiers: i64) -> Attempt<Vec<Reply>> {

@@ -177,13 +177,15 @@ impl Doing<'_> {
         let mut slips = 0;
         for attempt in 0.. {
             let aim = self.aim(control, Needs { attempt, ..Needs::CLICK }).await?;
+            let was_sent = std::mem::replace(&mut self.input_sent, true);
             // Sent together, these take a quarter of the time that they take one by one.
             let mut replies = vec![self.mouse(Mouse::MouseMoved, aim.point, MouseButton::None, 0)?];
             for nth in 1..=count {
                 replies.push(self.mouse(Mouse::MousePressed, aim.point, button.clone(), nth)?);
+                let held = self.let_field_save(&mut replies).await;
                 replies.push(self.mouse(Mouse::MouseReleased, aim.point, button.clone(), nth)?);
+                held?;
             }
-            let was_sent = std::mem::replace(&mut self.input_sent, true);
             self.all_answered(replies).await?;
             match self.landing_and_reading(&aim).await? {
                 Landing::Landed => return Ok(()),

@@ -13,6 +13,7 @@ use super::{NAVIGATION_PATIENCE, Page, report};
 use crate::browser::downloads::Progress;
 use crate::browser::state::{Loading, State, Tab};
 use crate::trouble::{Attempt, Trouble};
+use crate::wire::Reply;
 
 /// Debounces and staged reveals are shorter than this. Toasts that hide themselves are longer.
 const SHORT_TIMER_MS: u32 = 500;
@@ -24,6 +25,8 @@ const SETTLE_BUDGET: Duration = Duration::from_secs(2);
 const POPUP_OPENS_WITHIN: Duration = Duration::from_millis(500);
 /// A page that changes on every look is animating itself.
 const LOOKS_AT_CHANGES: u32 = 4;
+/// Any longer, and a page might take it for a long press.
+const LONGEST_PRESS: Duration = Duration::from_millis(200);
 const TICK: Duration = Duration::from_millis(4);
 
 #[derive(Clone, Copy, Default, Deserialize)]
@@ -109,6 +112,24 @@ impl Doing<'_> {
             if pulse.waiting {
                 tokio::time::sleep(TICK).await;
             }
+        }
+    }
+
+    /// A press takes the focus from a field, which may save itself then. The release waits for that, as a person's would.
+    pub async fn let_field_save(&self, press: &mut Vec<Reply>) -> Attempt<()> {
+        if !self.page.tab(|tab| std::mem::take(&mut tab.has_fresh_edit))? {
+            return Ok(());
+        }
+        self.all_answered(std::mem::take(press)).await?;
+        let pressed = Instant::now();
+        loop {
+            let is_asking = self.page.tab(|tab| tab.requests.awaited().any(|request| request.started >= self.began))?;
+            let pulse = self.page.pulse(self.document.into_iter(), LONGEST_PRESS.as_millis() as u32).await;
+            let is_busy = pulse.is_ok_and(|pulse| is_asking || pulse.waiting || pulse.changed);
+            if !is_busy || pressed.elapsed() > LONGEST_PRESS {
+                return Ok(());
+            }
+            tokio::time::sleep(TICK).await;
         }
     }
 

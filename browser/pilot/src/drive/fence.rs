@@ -149,8 +149,8 @@ impl<P: Page> Page for Fence<'_, P> {
         self.page.settle().await
     }
 
-    async fn check(&mut self, conditions: Vec<Condition>) -> Result<Vec<Finding>> {
-        self.page.check(conditions).await
+    async fn check(&mut self, conditions: Vec<Condition>, waits: Option<Duration>) -> Result<Vec<Finding>> {
+        self.page.check(conditions, waits).await
     }
 
     async fn mock(&mut self, routes: Vec<Mock>) -> Result<()> {

@@ -108,7 +108,7 @@ impl<P: Page> Driver<'_, P> {
         if let Some(dialog) = self.page.situation().await?.dialog.filter(|_| !task.is_strict) {
             return Err(Pause::new(Stop::Dialog, dialog.to_string()));
         } else if !task.until.is_empty() {
-            return Ok(common::check(self.page, task.until.clone()).await??);
+            return Ok(common::check(self.page, task.until.clone(), None).await??);
         }
         if task.has_pressed_in_place
             && !task.is_strict

@@ -76,7 +76,7 @@ impl Proof {
             return Ok(format!("the check for {} held before the step began, so it shows nothing", quoted(&wanted)));
         }
         driver.page.act_as(Actor::Pilot);
-        common::check(driver.page, conditions).await??;
+        common::check(driver.page, conditions, None).await??;
         self.shown.push(wanted);
         Ok("the check holds".to_owned())
     }

@@ -14,7 +14,7 @@ use super::{forms, list};
 /// The words that can open an action, which is how "and" is told from the one in "Terms and Conditions".
 pub const VERBS: &str = "click|tap|press|hit|follow|double-click|right-click|type|enter|write|put|fill|set|change|clear|\
     choose|select|pick|tick|untick|uncheck|deselect|turn|open|go|visit|navigate|reload|refresh|hover|scroll|drag|\
-    accept|dismiss|search|wait|switch|leave|focus|expand|collapse|unselect";
+    accept|dismiss|search|wait|switch|leave|focus|expand|collapse|unselect|append";
 
 const MAX_PAUSE_SECONDS: f64 = 60.0;
 
@@ -70,6 +70,7 @@ const RULES: &[Rule<Instruction>] = &[
     ("type|enter|write|put|input|fill_in $ into|in|as|for *", |found| fill(found[0], found[1])),
     ("type|enter|write|put|input|fill_in * into|in|as|for *", |found| fill(forms::described(found[0])?, found[1])),
     ("replace the_text|the_content|the_contents|the_value|everything in|of * with $", |found| fill(found[1], found[0])),
+    ("append $ to *", |found| on(Action::Type { text: value(found[0])? }, found[1], Purpose::Type)),
     ("type $", |found| fill(found[0], &[Token::Word(FOCUSED_FIELD.to_owned())])),
     ("type|enter|write|input *", |found| {
         let only_field = [Token::Word("text field".to_owned())];

@@ -1,5 +1,7 @@
 //! Clauses that expect something.
 
+use std::time::Duration;
+
 use reverie_core::page::{Condition, Matcher, Naming, Purpose, Scope, ScopeKind, State, Subject, Target};
 use reverie_core::redact::is_secret_name;
 
@@ -9,6 +11,7 @@ use super::tokens::Token;
 
 pub const VERBS: &str = "check|verify|ensure|assert|expect|confirm|make";
 
+const LONGEST_WAIT: Duration = Duration::from_secs(3600);
 const OPENING: &str =
     "check|verify|ensure|assert|expect|expected|expected_result|confirm|make_sure|wait_until|wait_for that? *";
 
@@ -40,6 +43,15 @@ pub fn read(tokens: &[Token]) -> Option<Vec<Condition>> {
     let is_bare =
         tokens.first().is_some_and(|first| matches!(first, Token::Quoted(_)) || first.is_any("the|you|i|there"));
     opened.or_else(|| is_bare.then(|| statements(tokens)).flatten())
+}
+
+/// "Wait up to 30 seconds for 'Ready'".
+pub fn long_wait(tokens: &[Token]) -> Option<(Duration, Vec<Condition>)> {
+    fit("wait up_to|at_most $ seconds|second for|until *", tokens, |found| {
+        let longest = Duration::try_from_secs_f64(value(found[0])?.parse().ok()?).ok()?;
+        let conditions = read(&[&[Token::Word("expect".to_owned())], found[1]].concat())?;
+        (longest <= LONGEST_WAIT).then_some((longest, conditions))
+    })
 }
 
 /// Values that a step calls a password in passing, as in "Log in with password 'x'".

@@ -41,11 +41,13 @@ pub struct Clause {
     pub seeks: bool,
     /// It is part of an intent. Unlike a spec, that asks for a result and does not test how the page is worded.
     pub is_intent: bool,
+    /// How long its check may wait, if that is longer than usual.
+    pub waits: Option<Duration>,
 }
 
 impl Clause {
     fn new(text: String, instruction: Instruction) -> Self {
-        Self { text, instruction, tentative: false, which: None, seeks: false, is_intent: false }
+        Self { text, instruction, tentative: false, which: None, seeks: false, is_intent: false, waits: None }
     }
 }
 
@@ -145,6 +147,9 @@ fn read(tokens: &[Token]) -> Result<Clause, String> {
     if let Some(conditions) = checks::read(tokens) {
         return Ok(Clause::new(text, Instruction::Check(conditions)));
     }
+    if let Some((longest, conditions)) = checks::long_wait(tokens) {
+        return Ok(Clause { waits: Some(longest), ..Clause::new(text, Instruction::Check(conditions)) });
+    }
     let sought = SEEKING.iter().find_map(|opening| pattern::fit(opening, tokens, |found| Some(found[0].to_vec())));
     let tokens = sought.as_deref().unwrap_or(tokens);
     let counted = which::take(tokens).and_then(|(which, tokens)| {
@@ -154,7 +159,11 @@ fn read(tokens: &[Token]) -> Result<Clause, String> {
     let Some((which, (instruction, loose))) = counted.or_else(|| Some((None, actions::read(tokens)?))) else {
         return Err(text);
     };
-    let tentative = loose || tokens.iter().any(Token::is_connector);
+    // "Checking in the sidebar" may be a name, but is more likely a place that is not known.
+    let has_place = |target: &Target| matches!(&target.naming, Naming::Phrase(name) if name.contains(" in the "));
+    let is_placed = matches!(&instruction, Instruction::Act { targets, .. } if targets.iter().any(has_place))
+        && !tokens.iter().any(|token| matches!(token, Token::Quoted(name) if name.contains(" in the ")));
+    let tentative = loose || is_placed || tokens.iter().any(Token::is_connector);
     Ok(Clause { tentative, which, seeks: sought.is_some(), ..Clause::new(text, instruction) })
 }
 

@@ -129,8 +129,10 @@ fn command(action: &Action, on: &[String]) -> String {
 pub fn word(each: &Move) -> String {
     let sentence = match each {
         Move::Act(deed) => command(&deed.action, &deed.on.iter().map(control).collect::<Vec<_>>()),
-        Move::Check { that, .. } => {
-            format!("Check that {}", that.iter().map(statement).collect::<Vec<_>>().join(" and "))
+        Move::Check { that, timeout_ms, .. } => {
+            let opening = timeout_ms
+                .map_or("Check that".to_owned(), |ms| format!("Wait up to {} seconds until", ms as f64 / 1000.0));
+            format!("{opening} {}", that.iter().map(statement).collect::<Vec<_>>().join(" and "))
         }
         Move::Pause { ms } => format!("Wait {} seconds", *ms as f64 / 1000.0),
         Move::Save { name, source: Source::Value(target) } => format!("Save the value of {} as {name}", named(target)),
