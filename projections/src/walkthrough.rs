@@ -62,7 +62,11 @@ pub fn render(detail: &RunDetail, events: &[Recorded]) -> String {
         for recorded in part.events {
             match &recorded.event {
                 Event::Acted(acted) if acted.error.is_none() => {
-                    if let Some(line) = instruction(acted).filter(|line| last.as_ref() != Some(line)) {
+                    let Some(line) = instruction(acted) else { continue };
+                    // The same text typed again changes nothing, but a second click or key may.
+                    let adds_up =
+                        matches!(acted.action, Action::Click { .. } | Action::Press { .. } | Action::Type { .. });
+                    if adds_up || last.as_ref() != Some(&line) {
                         number += 1;
                         list.push(format!("{number}. {}", last.insert(line)));
                     }

@@ -30,6 +30,15 @@ fn tabs_open_switch_and_close() {
 }
 
 #[test]
+fn a_tab_that_a_link_opens_has_only_its_own_errors() {
+    let env = Env::with_page("<a href=/other target=_blank>Other</a>");
+    env.site.page("/other", "<script>throw new Error('its own')</script>");
+    env.ok("click --label Other");
+    env.ok("switch");
+    assert_eq!(env.ok("console").has("its own").text.matches("Uncaught").count(), 1);
+}
+
+#[test]
 fn a_popup_that_closes_itself_returns_to_its_opener() {
     let env = Env::with_page("<button onclick=\"window.open('/login')\">Log in</button><p id=out>");
     env.site.page("/login", "<button onclick=\"opener.out.innerText = 'Allowed'; window.close()\">Allow</button>");

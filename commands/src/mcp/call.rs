@@ -110,9 +110,11 @@ impl<'a> Call<'a> {
 
     /// Next steps are given as the tools take them, and not as a shell would.
     pub fn result(&self, body: &str, is_error: bool) -> CallToolResult {
-        let session = self.client.caller.session.as_deref().unwrap_or_default();
+        let [session, browser] =
+            [&self.client.caller.session, &self.client.caller.browser].map(|name| name.as_deref().unwrap_or_default());
         let body = body
             .replace(&format!("reverie --session {session} "), "")
+            .replace(&format!("reverie --browser {browser} "), "")
             .replace("next: reverie enable", "next: go on without memory, unless the user wants it: then call enable")
             .replace("next: reverie ", "next: ")
             .replace("use another --session", "give another `session`");

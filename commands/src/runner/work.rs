@@ -44,8 +44,10 @@ impl Work<'_> {
         // A recording has a password that the spec spells out only by the name that it has just been given.
         self.gate.add_secrets_to_variables();
         let own_steps = job.plan.steps.len() - job.plan.teardown;
+        let mut has_page = false;
         let steps = async {
             self.gate.act(literal(Action::Goto { url: job.url.to_string() }), Vec::new()).await?;
+            has_page = true;
             // Later steps would act on a page that is not what they expect.
             for n in 1..=own_steps {
                 self.report.failure = self.step(n, began + job.time_limit).await?;
@@ -60,7 +62,9 @@ impl Work<'_> {
             () = cx.interrupted() => Err(Error::failed("the run was interrupted", "reverie runs list")),
         };
         let deadline = Instant::now() + TEARDOWN_PATIENCE;
-        for n in own_steps + 1..=job.plan.steps.len() {
+        // With no page, a step could only fail, and would hide why.
+        let can_run = |n: &usize| has_page || Step::new(*n, &job.plan.steps[n - 1]).admin;
+        for n in (own_steps + 1..=job.plan.steps.len()).filter(can_run) {
             self.gate.turn_to(None, None);
             if self.gate.situation().await?.dialog.is_some() {
                 self.gate.act(Action::Dialog { accept: false, text: None }, Vec::new()).await?;

@@ -149,5 +149,7 @@ impl BrowserArgs {
 fn parse_viewport(size: &str) -> Result<(u32, u32)> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=MAX_VIEWPORT_SIDE).contains(side));
     let parsed = size.split_once(['x', 'X', '×', ',']).and_then(|(width, height)| side(width).zip(side(height)));
-    parsed.ok_or_else(|| invalid("a viewport", size, "write it as 1280x800"))
+    parsed.ok_or_else(|| {
+        invalid("a viewport", size, &format!("write it as 1280x800, with no side over {MAX_VIEWPORT_SIDE}"))
+    })
 }

@@ -68,7 +68,9 @@ impl Sessions {
         let mut slots = self.0.lock();
         if let Some(Slot::Starting | Slot::Live(..)) = slots.get(&key) {
             let message = format!("the session {} is already running", key.name());
-            return Err(Error::refused(message, "reverie goto <URL> (or stop it first, or use another --session)"));
+            let others =
+                if key.browser().is_some() { "reverie open <URL>" } else { "stop it first, or use another --session" };
+            return Err(Error::refused(message, format!("reverie goto <URL> (or {others})")));
         }
         slots.insert(key.clone(), Slot::Starting);
         Ok(Reservation(self, key))

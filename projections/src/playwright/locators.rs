@@ -52,7 +52,9 @@ pub fn control(page: &str, print: &Fingerprint) -> String {
         (.., Some(field)) if print.name.is_empty() || (print.by_attributes && print.value.is_none()) => {
             by_attribute("name", field)
         }
-        _ if !has_role => format!(".getByLabel({name}, {{ exact: true }})"),
+        _ if !has_role => {
+            format!(".getByLabel({name}, {{ exact: true }}).or({page}.getByPlaceholder({name}, {{ exact: true }}))")
+        }
         _ if print.role.is_empty() => return labelled(page, &print.name, Purpose::Any),
         _ if print.role == "clickable" => text_in("", &print.name),
         _ if print.by_first_line => {

@@ -85,3 +85,11 @@ fn a_run_folder_from_another_machine_lists_and_replays() {
     assert_eq!(column(&elsewhere.json(&format!("runs list --root {}", root.display()))["runs"], "id"), [run.as_str()]);
     elsewhere.ok(&format!("replay {run} --root {}", root.display()));
 }
+
+#[test]
+fn a_walkthrough_keeps_a_second_click_but_not_a_second_fill() {
+    let env = Env::with_page("<input aria-label=Name><button>Add</button>");
+    env.ok("batch 'fill --label Name --text a' 'fill --label Name --text a' 'click --label Add' 'click --label Add'");
+    let text = env.ok("walkthrough last").text;
+    assert_eq!(["**Name**", "**Add**"].map(|name| text.matches(name).count()), [1, 2], "{text}");
+}

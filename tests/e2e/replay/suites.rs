@@ -79,6 +79,8 @@ fn saved_text_shared_steps_and_a_teardown_that_always_runs() {
     env.run("test specs --spec-timeout 4").exits(1).has("to end within 4s");
     env.site.saw(&["in", "clean"]);
 
+    env.run(&format!("test specs --url http://127.0.0.1:{}", crate::support::free_port())).exits(3).lacks("Clean up");
+
     env.write("specs/shared/login.md", "## Steps\n1. Include '../order.md'");
     env.run("test specs").exits(2).has("order.md");
 }

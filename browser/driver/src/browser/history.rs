@@ -145,8 +145,13 @@ impl Tab {
     }
 
     pub fn add_exception(&mut self, session: &str, thrown: Thrown) {
+        // In a tab that a link opens, the browser runs our script twice, and the second time it throws.
+        let context = thrown.exception_details.context_id;
+        if self.documents.values().any(|ours| ours.session == session && ours.context_id == context) {
+            return;
+        }
         let text = clip(&format!("Uncaught {}", thrown.exception_details), MAX_CHARS);
-        let site = self.site_of_context(session, thrown.exception_details.context_id);
+        let site = self.site_of_context(session, context);
         self.history.console.add(ConsoleLine {
             time_ms: now_ms(),
             level: "error".to_owned(),

@@ -49,7 +49,7 @@ impl Args {
         }
         let state = if created.is_empty() { "already there" } else { "ready" };
         let text = format!(
-            "{} is {state}\nnext: write a spec as specs/README.md shows, then run `reverie test`",
+            "{} is {state}\nnext: write a spec as .reverie/specs/README.md shows, then run `reverie test`",
             folder.display()
         );
         Ok(Done::new(text, json!({ "path": folder, "created": created })).render(client.caller.json))
