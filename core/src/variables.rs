@@ -1,6 +1,7 @@
 //! `${NAME}` in specs and in the log. `$${` stands for a literal `${`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -92,7 +93,11 @@ pub fn literal<T: Texts>(mut value: T) -> T {
 }
 
 pub fn names_in(template: &str) -> impl Iterator<Item = &str> {
-    REFERENCE.captures_iter(template).filter_map(|found| Some(found.get(1)?.as_str()))
+    name_ranges(template).map(|range| &template[range])
+}
+
+pub(crate) fn name_ranges(template: &str) -> impl Iterator<Item = Range<usize>> {
+    REFERENCE.captures_iter(template).filter_map(|found| Some(found.get(1)?.range()))
 }
 
 pub fn reference(name: &str) -> String {

@@ -67,10 +67,15 @@ impl Redactor {
 
     fn mask_whole(&self, matcher: &AhoCorasick, text: &str) -> String {
         let mut masked = String::with_capacity(text.len());
+        // The password `admin` must not break `${ADMIN_EMAIL}`.
+        let is_secret = |name: &str| self.secrets.iter().any(|(_, value)| value == name);
+        let names: Vec<_> = variables::name_ranges(text).filter(|name| !is_secret(&text[name.clone()])).collect();
         matcher.replace_all_with(text, &mut masked, |found, spelling, masked| {
             let inside_word = text[..found.start()].ends_with(char::is_alphanumeric)
                 || text[found.end()..].starts_with(char::is_alphanumeric);
-            let spared = spelling.len() < MASKED_ANYWHERE_FROM && inside_word;
+            let name = names.get(names.partition_point(|name| name.end < found.end()));
+            let inside_name = name.is_some_and(|name| name.start <= found.start());
+            let spared = inside_name || (spelling.len() < MASKED_ANYWHERE_FROM && inside_word);
             masked.push_str(if spared { spelling } else { &self.spellings[found.pattern()].1 });
             true
         });
@@ -194,5 +199,12 @@ mod tests {
         assert_eq!(redacted("unrelated", "postgres://app:hunter2@db/x"), "postgres://app:[redacted]@db/x");
         assert_eq!(redacted("unrelated", "/cb?a=1&access_token=abc#x"), "/cb?a=1&access_token=[redacted]#x");
         assert_eq!(redacted("unrelated", &format!("use ghp_{}.", "a1".repeat(18))), "use [redacted].");
+    }
+
+    #[test]
+    fn a_secret_does_not_break_the_name_of_another_variable() {
+        assert_eq!(redacted("admin", "${ADMIN_EMAIL} ${ADMIN} admin"), "${ADMIN_EMAIL} ${ADMIN} ${PASSWORD}");
+        assert_eq!(redacted("1", "${ITEM_1}"), "${ITEM_1}");
+        assert_eq!(redacted("hunter2", "${hunter2}"), "${${PASSWORD}}");
     }
 }
