@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::event::{Event, Marked};
 use crate::plan::{Status as StepStatus, Step};
-use crate::text::{clip, fold, has_words, occurrences, one_line, quoted};
+use crate::redact::{MASK, Redactor};
+use crate::text::{ELLIPSIS, clip, fold, has_words, occurrences, one_line, quoted};
 use crate::{Error, Result};
 
 const MAX_TITLE_CHARS: usize = 300;
@@ -105,7 +106,7 @@ impl Checkpoint {
         let problem = match &self.command {
             None => "has no command",
             Some(_) if self.begun => "was started before, and may have had its effect",
-            Some(command) if command.contains(crate::redact::MASK) || command.contains("${SECRET_") => {
+            Some(command) if command.contains(MASK) || command.contains("${SECRET_") => {
                 "had a secret in its command, which was not kept"
             }
             Some(command) => return Ok(command),
@@ -130,12 +131,24 @@ impl Checkpoint {
             Status::Skipped => StepStatus::Skipped,
             Status::Pending => return Err(Error::refused("pending is no outcome", "give done, failed or skipped")),
         };
-        let output = output.chars().skip(output.chars().count().saturating_sub(MAX_OUTPUT_CHARS)).collect();
+        let output = end_of(output);
         let mark = self.step.map(|step| Marked { step, status: step_status, note: note.clone() }.into());
         Ok([Resolved { checkpoint: self.id.clone(), status, exit_code, output, note }.into()]
             .into_iter()
             .chain(mark)
             .collect())
+    }
+}
+
+/// A private key is known by its first line, so what has a credential's shape is masked before the cut.
+fn end_of(output: &str) -> String {
+    let mut output = output.to_owned();
+    if output.chars().count() > MAX_OUTPUT_CHARS {
+        Redactor::default().redact(&mut output);
+    }
+    match output.char_indices().nth_back(MAX_OUTPUT_CHARS) {
+        Some((at, cut)) => format!("{ELLIPSIS}{}", &output[at + cut.len_utf8()..]),
+        None => output,
     }
 }
 
@@ -181,5 +194,18 @@ mod tests {
         assert_eq!(judge("Count the rows; expect 1.", 0, "").0, Status::Failed);
         assert_eq!(judge("Count the rows; expect 1.", 0, "1\n").0, Status::Done);
         assert_eq!(judge("Clear the rows", 0, "").0, Status::Done);
+    }
+
+    #[test]
+    fn cutting_a_long_output_lays_no_secret_bare() {
+        let key =
+            format!("-----BEGIN PRIVATE KEY-----\n{}-----END PRIVATE KEY-----", "AAAA\n".repeat(MAX_OUTPUT_CHARS));
+        assert_eq!(end_of(&key), MASK);
+
+        let (mut redactor, rest) = (Redactor::default(), ".".repeat(MAX_OUTPUT_CHARS - "-horse".len()));
+        redactor.learn(Some("PASSWORD"), "correct-horse");
+        let mut kept = end_of(&format!("correct-horse{rest}"));
+        redactor.redact(&mut kept);
+        assert_eq!(kept, format!("…${{PASSWORD}}{rest}"));
     }
 }

@@ -60,6 +60,7 @@ impl Redactor {
             if let Some(matcher) = &self.matcher {
                 *text = self.mask_whole(matcher, text);
                 self.mask_clipped(text);
+                self.mask_beheaded(text);
             }
             credentials::mask(text);
         });
@@ -97,6 +98,18 @@ impl Redactor {
             if let Some((len, mask)) = longest.max() {
                 text.replace_range(cut - len..cut, mask);
             }
+        }
+    }
+
+    /// Where only the end of a text was kept, it may begin with the end of a secret.
+    fn mask_beheaded(&self, text: &mut String) {
+        let Some(rest) = text.strip_prefix(ELLIPSIS) else { return };
+        let longest = self.spellings.iter().filter_map(|(spelling, mask)| {
+            let mut ends = spelling.char_indices().map(|(at, _)| &spelling[at..]);
+            Some((ends.find(|end| end.len() >= MASKED_ANYWHERE_FROM && rest.starts_with(end))?.len(), mask))
+        });
+        if let Some((len, mask)) = longest.max() {
+            *text = format!("{ELLIPSIS}{mask}{}", &rest[len..]);
         }
     }
 }
