@@ -3,15 +3,16 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::{Captures, Regex, regex};
 
 /// What stands for a secret that has no name, and so cannot be had again.
 pub const MASK: &str = "[redacted]";
 
 /// In each pattern the last group that took part is the secret. A value that is already masked does not match.
 const IN_URLS: &str = concat!(
-    r"://[^\s/:@]*:([^\s/@$\[][^\s/]*)@",
-    r"|[?&#](?i:[a-z_-]*(?:password|passwd|token|secret|api[_-]?key|signature)|pwd|otp)=([^\s&#\x22'$\[][^\s&#\x22']*)",
+    // A quote ends an address, and digits before a quote or a query are a port. An `@` further on is not the address's own.
+    r"://[^\s/:@\x22'?]*:([^\s/@$\[0-9][^\s/]*|[0-9]+(?:[^\s/0-9\x22'\\?][^\s/]*|\?[^\s/=]*)?)@",
+    r"|(?:[?&#]|&amp;)(?i:[a-z0-9_.-]*(?:password|passwd|token|secret|api[_-]?key|signature)|pwd|otp)=([^\s&#\x22'$\[][^\s&#\x22']*)",
 );
 const KEYS: &str = concat!(
     r"(-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|\z))",
@@ -46,8 +47,8 @@ pub fn url_credentials(url: &str) -> impl Iterator<Item = &str> {
 
 /// Whether a variable or field with this name holds a secret.
 pub fn is_secret_name(name: &str) -> bool {
-    let name = name.to_lowercase();
-    let words: Vec<_> = name.split(|c: char| !c.is_alphabetic()).collect();
+    let spaced = regex!("([a-z])([A-Z])").replace_all(name, "$1 $2").to_lowercase();
+    let (name, words) = (name.to_lowercase(), spaced.split(|c: char| !c.is_alphabetic()).collect::<Vec<_>>());
     ["password", "passwd", "passphrase", "passcode", "apikey"].iter().any(|part| name.contains(part))
         || words.iter().any(|word| ["pass", "pw", "pwd", "pin", "otp", "secret", "token"].contains(word))
         || words.windows(2).any(|pair| matches!(pair, ["api" | "access" | "private", "key"]))

@@ -220,4 +220,28 @@ mod tests {
         assert_eq!(redacted("1", "${ITEM_1}"), "${ITEM_1}");
         assert_eq!(redacted("hunter2", "${hunter2}"), "${${PASSWORD}}");
     }
+
+    #[test]
+    fn an_address_and_a_later_email_are_no_credential() {
+        for kept in [
+            r#"{"site":"https://example.test","email":"ada@example.test"}"#,
+            r#"{"site":"http://localhost:3000","email":"ada@example.test"}"#,
+            "http://localhost:3000?email=ada@example.test",
+        ] {
+            assert_eq!(redacted("unrelated", kept), kept);
+        }
+        for password in ["3000", "12?ab", "12#a@b", "a\"b"] {
+            assert_eq!(redacted("unrelated", &format!("http://ada:{password}@db/")), "http://ada:[redacted]@db/");
+        }
+    }
+
+    #[test]
+    fn a_secret_is_known_by_its_name_in_any_spelling() {
+        assert!(["authToken", "clientSecret", "accessKey", "API_KEY", "passWord"].into_iter().all(is_secret_name));
+        assert!(!["maxTokens", "sortKey", "bypass"].into_iter().any(is_secret_name));
+        assert_eq!(
+            redacted("unrelated", "?oauth2_token=a&amp;token=b"),
+            "?oauth2_token=[redacted]&amp;token=[redacted]"
+        );
+    }
 }
