@@ -15,7 +15,7 @@ static NAMED: LazyLock<Regex> = LazyLock::new(|| {
 /// Places where only a password can stand. What follows the value is matched too.
 static BY_POSITION: LazyLock<[Regex; 5]> = LazyLock::new(|| {
     let patterns = [
-        r"(?:--password |sshpass -p ?|mysql[a-z]* [^\n]*?-p|(?: -u|--user) [^\s:]+:)(?<value>[^\s$<\[-][^\s`]*[^\s`.,])",
+        r"(?:--password |sshpass -p ?|mysql[a-z]* (?:[^\n]*? )?-p|(?: -u|--user) [^\s:]+:)(?<value>[^\s$<\[-][^\s`]*[^\s`.,])",
         r"<(?i-u:password|secret|token|api_?key)>(?<value>[^<$\[]+)<",
         r"(?<value>\[redacted\]@[^\s@]*[^\s@.a-z0-9:/][^\s@]*)@",
         r":(?<value>[^\s:@$\[/][^\s:@]*)@(?:tcp|unix)\(",
@@ -98,7 +98,9 @@ fn is_literal(link: &str, value: &str) -> bool {
     let is_words = bare.split(['-', '_', '/', '\'']).all(is_term);
     let is_reference = bare.contains('_') && bare.chars().all(|c| c.is_ascii_uppercase() || c == '_');
     let is_code = CODE.is_match(bare) && !(is_quoted && bare.starts_with(char::is_alphanumeric));
-    !is_code && !is_reference && bare.is_ascii() && (link == "=" || is_quoted || (!is_words && bare.len() >= 6))
+    // Scripts with no spaces run on as one word, so other letters count only in an assignment.
+    let is_value = bare.is_ascii() || (link == "=" && bare.contains(|c: char| c.is_ascii_alphanumeric()));
+    !is_code && !is_reference && is_value && (link == "=" || is_quoted || (!is_words && bare.len() >= 6))
 }
 
 /// A name changes from letter to capital or digit between its words. A random key does so all the time.
@@ -124,6 +126,8 @@ mod tests {
     fn a_secret_goes_and_its_name_stays() {
         for (text, masked) in [
             ("Set DB_PASSWORD=letmein before the tests.", "Set DB_PASSWORD=[redacted] before the tests."),
+            ("Set DB_PASSWORD=größe42 first.", "Set DB_PASSWORD=[redacted] first."),
+            ("mysql -pS3cr3t --password=S3cr3t", "mysql -p[redacted] --password=[redacted]"),
             ("The staging password is hunter2.", "The staging password is [redacted]."),
             (r#"{"client_secret": "open sesame"}"#, r#"{"client_secret": [redacted]}"#),
             ("api_key: 9d905d543f1e2a7c8b6d4e3f2a1b0c9d", "api_key: [redacted]"),
@@ -152,6 +156,7 @@ mod tests {
             "token = get_token(), password=None, SECRET_KEY=os.environ['KEY'], API_KEY=$KEY and max_tokens=4096",
             "parseHttp2ResponseHeadersV3 is in src/main/java/com/Example/OAuth2TokenStore.java",
             "A token: it expires. The refresh token is single-use. Check token == expected",
+            "The mysql connection-pool needs mysql --port=3307",
             "Authorization: Bearer tokens expire hourly",
             "The token is base64url-encoded. secret: Vec<u8>, refresh_token: 30days, and the --password flag",
         ] {
