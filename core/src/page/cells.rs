@@ -15,9 +15,9 @@ const STATES: &str = "active|approved|available|cancelled|closed|complete|comple
     in stock|inactive|new|no|offline|online|open|overdue|paid|pending|published|rejected|shipped|true|unpaid|yes";
 
 static TIME: LazyLock<Regex> = LazyLock::new(|| {
-    let month = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?";
+    let month = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec|january|february|march|april|june|july|august|september|october|november|december)\b\.?";
     let dates = format!(
-        r"\d{{4}}-\d\d-\d\dT?|\d\d?[./]\d\d?[./]\d{{2,4}}|\d\d? {month}(?:,? \d{{4}})?|{month} \d\d?(?:,? \d{{4}})?"
+        r"\d{{4}}-\d\d-\d\dT?|\b\d\d?[./]\d\d?[./]\d{{2,4}}|\b\d\d? {month}(?:,? \d{{4}})?|{month} \d\d?(?:,? \d{{4}})?"
     );
     let times = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]\.?m\b\.?|Z| UTC)?|\b\d\d? [ap]\.m\.";
     let ages = r"(?:\d+ ?|\ban? |a few )[a-z]+ ago|just now|\btoday\b|\byesterday\b";
@@ -84,4 +84,20 @@ pub(super) fn places_of(control: &Control, wanted: &str, all: &[String]) -> Vec<
         *cell == wanted || timeless(cell) == wanted || says_only_that(cell) || (wanted.contains(' ') && is_split(*at))
     };
     (0..cells.len()).filter(is_here).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_dates_and_times_are_taken_out() {
+        for date in ["Sept. 3, 2024", "3 March 2024", "Mar 3", "3.4.24", "2024-03-04T10:00Z", "2 days ago"] {
+            assert_eq!(timeless(&format!("Tea {date}")), "Tea", "{date}");
+        }
+        for kept in ["Red marker 2", "Jane 12", "2 decks", "192.168.1.10"] {
+            assert_eq!(timeless(kept), kept);
+        }
+        assert_eq!(timeless("Order 1042 Mar 3"), "Order 1042");
+    }
 }
