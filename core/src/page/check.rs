@@ -34,7 +34,7 @@ pub fn judge(condition: &Condition, reading: &Reading) -> Result<Option<String>>
         }
         Subject::Url { url } => (Some(url_matches(url, &reading.url)?), reading.url.clone()),
         Subject::Title { title } => (Some(matches(title, &reading.title)?), quoted(&reading.title)),
-        Subject::Link { text, href } => judge_link(text, href.as_deref(), reading),
+        Subject::Link { text, href } => judge_link(&non_empty(text)?, href.as_deref(), reading),
         Subject::Download { content } => match &reading.download {
             Some((name, text)) => {
                 let (is_so, seen) = judge_text(content, None, text, !condition.negated)?;
@@ -206,9 +206,8 @@ fn nearest_line(wanted: &str, shown: &str) -> String {
 }
 
 /// A link's address may hold a token, so it is never part of the answer.
-fn judge_link(text: &str, href: Option<&str>, reading: &Reading) -> Observed {
-    let wanted = fold(text);
-    let named = |control: &&Control| control.names().any(|name| fold(name).contains(&wanted));
+fn judge_link(wanted: &str, href: Option<&str>, reading: &Reading) -> Observed {
+    let named = |control: &&Control| control.names().any(|name| fold(name).contains(wanted));
     let targets: Vec<_> = reading.controls.iter().filter(named).filter_map(|link| link.href.as_deref()).collect();
     let astray = targets.iter().filter(|target| href.is_some_and(|href| !target.contains(href))).count();
     let seen = match astray {
@@ -259,6 +258,7 @@ mod tests {
     #[test]
     fn an_empty_text_is_refused() {
         assert!(judge(&shows(" ").holds(true), &Reading::default()).is_err());
+        assert!(judge(&Subject::Link { text: String::new(), href: None }.holds(true), &Reading::default()).is_err());
     }
 
     #[test]
