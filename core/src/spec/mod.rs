@@ -49,10 +49,8 @@ impl Spec {
             for section in sections(name) {
                 // A heading inside another of the same name has been read with it.
                 if section.last().is_some_and(|last| last.number > read_up_to) {
-                    let is_own = |line: &Line| {
-                        name != "Steps" || !matches!(line.kind, Kind::Heading(_)) || !is_named(line, TEARDOWN)
-                    };
-                    steps.extend(list_items(&section[..section.iter().take_while(|line| is_own(line)).count()], true)?);
+                    let lines = if name == TEARDOWN { section.iter().collect() } else { without_teardown(section) };
+                    steps.extend(list_items(&lines, true)?);
                     read_up_to = section[section.len() - 1].number;
                 }
             }
@@ -128,7 +126,7 @@ pub fn plan_from(title: Option<String>, given: &[String], source: &str, section:
         }
     };
     let given = given.iter().map(|step| step.trim().to_owned()).filter(|step| !step.is_empty());
-    let steps: Vec<_> = given.chain(list_items(lines, false)?).collect();
+    let steps: Vec<_> = given.chain(list_items(&Vec::from_iter(lines), false)?).collect();
     if steps.is_empty() {
         return Err(Error::refused(
             "the plan has no steps",
@@ -167,10 +165,24 @@ pub fn with_section(source: &str, name: &str, body: &str) -> String {
     [before, &section.replace('\n', newline), after].concat()
 }
 
-fn unread_sections(document: &Document) -> Vec<(String, Vec<String>)> {
-    let is_known = |heading: &Line| {
-        NOTE_SECTIONS.iter().chain(&["Steps", "Cleanup", TEARDOWN]).any(|name| is_named(heading, name))
+/// After a teardown that stands among them, the steps go on at the next heading that has no meaning of its own.
+fn without_teardown(section: &[Line]) -> Vec<&Line> {
+    let mut teardown_level = None;
+    let is_own = |line: &&Line| {
+        if let Kind::Heading(level) = line.kind {
+            teardown_level.take_if(|teardown| level <= *teardown && (is_named(line, "Steps") || !is_known(line)));
+            teardown_level = teardown_level.or(is_named(line, TEARDOWN).then_some(level));
+        }
+        teardown_level.is_none()
     };
+    section.iter().filter(is_own).collect()
+}
+
+fn is_known(heading: &Line) -> bool {
+    NOTE_SECTIONS.iter().chain(&["Steps", "Cleanup", TEARDOWN]).any(|name| is_named(heading, name))
+}
+
+fn unread_sections(document: &Document) -> Vec<(String, Vec<String>)> {
     let mut sections: Vec<(String, Vec<String>)> = Vec::new();
     // The level of the known section that the line is in, subsections included.
     let mut known_level = None;
@@ -197,7 +209,7 @@ fn is_named(heading: &Line, name: &str) -> bool {
 }
 
 /// With `keep_all`, no words are dropped: a stray line joins the step above, where an engine will have to account for it.
-fn list_items(lines: &[Line], keep_all: bool) -> Result<Vec<String>> {
+fn list_items(lines: &[&Line], keep_all: bool) -> Result<Vec<String>> {
     let mut items: Vec<String> = Vec::new();
     let mut open_indent = None;
     let mut follows_item = false;

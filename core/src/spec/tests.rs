@@ -85,6 +85,13 @@ fn the_largest_spec_of_prose_is_refused_without_a_search_for_each_line() {
     assert!(Spec::parse(&source).unwrap_err().message.ends_with("no numbered or bulleted line"));
 }
 
+#[test]
+fn steps_go_on_after_a_teardown_among_them() {
+    let source = "## Steps\n- A\n### Teardown\n- Y\n#### Last\n- Z\n### Evidence\n- None\n### Verify\n- B";
+    let plan = Spec::parse(source).unwrap().plan;
+    assert_eq!((plan.steps.concat().as_str(), plan.teardown), ("ABYZ", 2));
+}
+
 proptest::proptest! {
     #[test]
     fn steps_read_back_however_they_are_listed(
