@@ -73,10 +73,15 @@ impl Status {
     }
 }
 
+const ADMIN: &str = "[admin]";
+
+pub(crate) fn is_admin(step: &str) -> bool {
+    step.get(..ADMIN.len()).is_some_and(|start| start.eq_ignore_ascii_case(ADMIN))
+}
+
 impl Step {
     pub fn new(n: usize, text: &str) -> Self {
-        const ADMIN: &str = "[admin]";
-        let admin = text.get(..ADMIN.len()).is_some_and(|start| start.eq_ignore_ascii_case(ADMIN));
+        let admin = is_admin(text);
         let (title, command) = if admin {
             let spans = || text[ADMIN.len()..].split('`');
             (spans().step_by(2).collect(), spans().nth(1).map(str::to_owned))

@@ -10,6 +10,7 @@ use markdown::{Document, Kind, Line};
 use regex::Regex;
 
 use crate::event::{PlanLoaded, Setup};
+use crate::plan::is_admin;
 use crate::text::{clip, fold, one_line, quoted};
 use crate::{Error, Result};
 
@@ -212,7 +213,7 @@ fn is_named(heading: &Line, name: &str) -> bool {
 fn list_items(lines: &[&Line], keep_all: bool) -> Result<Vec<String>> {
     let mut items: Vec<String> = Vec::new();
     let mut open_indent = None;
-    let mut follows_item = false;
+    let (mut follows_item, mut follows_code) = (false, false);
     let has_items = lines.iter().any(|line| line.kind == Kind::Item);
     for line in lines {
         let is_inside = open_indent.is_some_and(|indent| line.indent > indent + usize::from(line.kind == Kind::Item));
@@ -226,6 +227,11 @@ fn list_items(lines: &[&Line], keep_all: bool) -> Result<Vec<String>> {
                 items.push(line.text.clone());
             }
             (Kind::Prose, _) if !is_inside && !follows_item && line.text.trim_end_matches('*').ends_with(':') => {}
+            // Only the first code span is run, so the lines of a block are one.
+            (Kind::Code, Some(item)) if joins && follows_code && is_admin(item) => {
+                item.pop();
+                *item += &format!("\n{}`", line.text);
+            }
             (Kind::Code, Some(item)) if joins => *item += &format!(" `{}`", line.text),
             (Kind::Item, Some(item)) if !item.ends_with(['.', ':', ';', ',']) => *item += &format!(". {}", line.text),
             (_, Some(item)) if joins => *item += &format!(" {}", line.text),
@@ -237,6 +243,7 @@ fn list_items(lines: &[&Line], keep_all: bool) -> Result<Vec<String>> {
             _ => open_indent = None,
         }
         follows_item = open_indent.is_some() && line.kind != Kind::Blank;
+        follows_code = joins && line.kind == Kind::Code;
     }
     Ok(items)
 }

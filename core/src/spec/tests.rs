@@ -92,6 +92,12 @@ fn steps_go_on_after_a_teardown_among_them() {
     assert_eq!((plan.steps.concat().as_str(), plan.teardown), ("ABYZ", 2));
 }
 
+#[test]
+fn an_admin_step_runs_the_whole_of_its_code_block() {
+    let steps = steps("## Steps\n1. [admin] Seed.\n   ```sh\n   cd app\n\n   ./seed\n   ```");
+    assert_eq!(crate::plan::Step::new(1, &steps[0]).command.as_deref(), Some("cd app\n\n./seed"));
+}
+
 proptest::proptest! {
     #[test]
     fn steps_read_back_however_they_are_listed(
