@@ -239,7 +239,8 @@ crate::texts!(Deleted { ; run });
 impl FrameTaken {
     /// Where the run's folder has it. `seq` is this event's own.
     pub fn file(&self, seq: u64) -> String {
-        match self.blob.starts_with("frames/") {
+        // A trail may come from anyone, and must not name a file outside its folder.
+        match self.blob.strip_prefix("frames/").is_some_and(|name| !name.contains('/') && name.ends_with(".jpg")) {
             true => self.blob.clone(),
             false if self.leads => format!("frames/{:06}-before.jpg", seq + 1),
             false => format!("frames/{:06}.jpg", if self.after == 0 { seq - 1 } else { self.after }),
@@ -265,5 +266,17 @@ impl Acted {
 impl fmt::Display for Actor {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.serialize(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_lies_in_its_runs_folder() {
+        let file = |blob: &str| FrameTaken { blob: blob.into(), ..FrameTaken::default() }.file(8);
+        assert_eq!(file("frames/first.jpg"), "frames/first.jpg");
+        assert_eq!(file("frames/../../photo.jpg"), "frames/000007.jpg");
     }
 }
