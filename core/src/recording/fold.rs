@@ -135,14 +135,17 @@ impl Folder {
         }
     }
 
-    /// A replay has a tab for the one that the run began in, and for no other of the person's.
+    /// A replay has a tab for the one that the run began in, and for no other of the person's or of an earlier run's.
     fn strays(&self, event: &Event) -> bool {
         let tab = match event {
             Event::Acted(acted) if acted.action != Action::CloseTab => Some(acted.tab),
             Event::Checked(checked) => checked.tab,
             _ => None,
         };
-        tab.is_some_and(|tab| tab >= FIRST_PERSONAL_TAB && tab != self.first_tab)
+        let only_leaves = matches!(event, Event::Acted(acted) if matches!(acted.action, Action::SwitchTab { .. }));
+        tab.is_some_and(|tab| {
+            tab != self.first_tab && (tab >= FIRST_PERSONAL_TAB || (self.tab(tab).is_none() && !only_leaves))
+        })
     }
 
     fn moved(&mut self, event: &Event) -> Option<(Move, Option<String>)> {
@@ -237,5 +240,27 @@ impl Folder {
             secret: acted.secret,
             timeout_ms: acted.timeout_ms,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde::Deserialize;
+
+    use super::*;
+
+    #[test]
+    fn work_in_a_tab_of_an_earlier_run_is_an_obstacle() {
+        let has_obstacle = |kind: &str| {
+            let events = [(2, "click"), (1, kind), (2, "click")].map(|(tab, kind)| {
+                let acted = serde_json::json!({
+                    "action": {"kind": kind}, "by": "builtin", "tab": tab, "url": "http://a.test/", "input_sent": true,
+                });
+                let event = Acted::deserialize(acted).unwrap().into();
+                Recorded { seq: 1, id: 0, time_ms: 0, stream: String::new(), event }
+            });
+            Folded::new(&events, None, "").stages.iter().any(|stage| stage.obstacle.is_some())
+        };
+        assert_eq!(["click", "switch_tab", "close_tab"].map(has_obstacle), [true, false, false]);
     }
 }
