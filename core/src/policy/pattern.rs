@@ -87,12 +87,10 @@ impl fmt::Display for Pattern {
 
 /// The host that an address belongs to: lower case, in punycode, with no port or trailing dot. `None` off the web.
 pub fn host_of(address: &str) -> Option<String> {
-    let url = Url::parse(address).ok()?;
-    match url.scheme() {
-        // These hold another address, whose content they show.
-        "blob" | "filesystem" | "view-source" => host_of(url.path()),
-        _ => web_host(&url),
-    }
+    // These hold another address, whose content they show. A page can nest them without end, so the depth is limited.
+    const WRAPPERS: [&str; 3] = ["blob", "filesystem", "view-source"];
+    let inner = |url: &Url| Url::parse(url.path()).ok().filter(|_| WRAPPERS.contains(&url.scheme()));
+    std::iter::successors(Url::parse(address).ok(), inner).take(WRAPPERS.len() + 1).find_map(|url| web_host(&url))
 }
 
 fn web_host(url: &Url) -> Option<String> {

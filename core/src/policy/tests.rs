@@ -67,6 +67,12 @@ fn a_read_host_takes_writes_only_from_the_scripts_of_read_pages() {
     assert!(!takes("DELETE", false, "https://shop.test") && !takes("POST", false, "null"));
 }
 
+#[test]
+fn an_address_that_is_nested_without_end_has_no_host() {
+    assert_eq!(host_of("view-source:blob:https://a.test/1").as_deref(), Some("a.test"));
+    assert_eq!(host_of(&format!("{}https://a.test/", "blob:".repeat(50_000))), None);
+}
+
 /// Few enough names that patterns often nest.
 fn host() -> impl Strategy<Value = String> {
     "([ab]\\.){0,3}(test|localhost)"
