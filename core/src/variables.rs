@@ -32,9 +32,7 @@ impl Variables {
         });
         expanded
     }
-}
 
-impl Variables {
     /// The template for text from a page: each of these variables stands where its value does, as a whole word.
     pub fn contract<T: Texts>(&self, value: T, is_wanted: impl Fn(&str, &str) -> bool) -> T {
         let wanted = self.0.iter().filter(|(name, value)| is_wanted(name, value));
@@ -58,7 +56,7 @@ fn joins(edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool {
 
 /// Replaces each old text by its new one where it stands as whole words, all at once. References to variables are left alone.
 pub fn swap_words(template: &str, swaps: &[(String, String)], in_any_case: bool) -> String {
-    let references: Vec<_> = REFERENCE.find_iter(template).map(|found| found.range()).collect();
+    let references: BTreeMap<_, _> = REFERENCE.find_iter(template).map(|found| (found.start(), found.len())).collect();
     let (mut swapped, mut at) = (String::new(), 0);
     while let Some(next) = template[at..].chars().next() {
         // In `q%3Dada`, the word begins after the escape.
@@ -70,7 +68,7 @@ pub fn swap_words(template: &str, swaps: &[(String, String)], in_any_case: bool)
                 && (follows_escape || !joins(old.chars().next(), template[..at].chars().rev()))
                 && !joins(old.chars().next_back(), template[at + old.len()..].chars())
         };
-        let kept = references.iter().find(|range| range.start == at).map(|range| range.len());
+        let kept = references.get(&at).copied();
         let swap = swaps.iter().filter(|_| kept.is_none()).filter(stands_here).max_by_key(|(old, _)| old.len());
         let len = swap.map_or(kept.unwrap_or(next.len_utf8()), |(old, _)| old.len());
         swapped += swap.map_or(&template[at..at + len], |(_, new)| new);

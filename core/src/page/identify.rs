@@ -2,6 +2,8 @@
 
 mod row_key;
 
+use std::collections::HashSet;
+
 pub use row_key::Place;
 
 use super::cells::{is_price, is_row_verb, is_telling, places_of, timeless};
@@ -133,7 +135,8 @@ impl Fingerprint {
             false => !rivals.iter().any(|other| print.has_attributes_of(other)),
         };
         if !rivals.is_empty() && !print.by_attributes {
-            all.retain(|each| each.handle == control.handle || rivals.iter().any(|rival| rival.handle == each.handle));
+            let tied: HashSet<_> = rivals.iter().map(|rival| rival.handle).chain([control.handle]).collect();
+            all.retain(|each| tied.contains(&each.handle));
             print.position = all.iter().position(|each| each.handle == control.handle).map(|at| (at + 1, all.len()));
             print.tell_by_surroundings(control, &rivals);
         }

@@ -43,7 +43,7 @@ pub fn paragraphs(reply: &str) -> Vec<Paragraph> {
             (heading, list) = (UNSETTLED.is_match(line), false);
         } else if !(text.is_empty() || [">", "|", "[ ]", "[x]", "[X]"].iter().any(|start| text.starts_with(start))) {
             match all.last_mut().filter(|_| could_continue && item.is_none() && super::marked(text).is_none()) {
-                Some(open) => open.text = format!("{} {text}", std::mem::take(&mut open.text)),
+                Some(open) => open.text.extend([" ", text]),
                 None => all.push(Paragraph {
                     text: text.to_owned(),
                     is_unsettled: heading || (list && item.is_some()),
@@ -73,9 +73,12 @@ pub fn sentences(text: &str) -> Vec<&str> {
     let (mut all, mut start, mut in_code) = (Vec::new(), 0, false);
     for (at, c) in text.char_indices() {
         in_code ^= c == '`';
+        if c != ' ' || in_code {
+            continue;
+        }
         let so_far = text[start..at].trim_end_matches(['"', '”', '*', ')']);
         let is_abbreviation = ["e.g.", "i.e.", "vs.", "etc."].iter().any(|short| so_far.ends_with(short));
-        if c == ' ' && !in_code && so_far.ends_with(['.', '!', '?']) && !is_abbreviation {
+        if so_far.ends_with(['.', '!', '?']) && !is_abbreviation {
             all.push(text[start..at].trim());
             start = at;
         }

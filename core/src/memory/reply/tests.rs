@@ -68,3 +68,9 @@ fn a_password_in_a_claim_is_masked() {
     let claim = "auth.py must use password Tr0ub4dor&3 because the password argon2id hash is off.";
     assert_eq!(kept(claim), [claim.replace("Tr0ub4dor&3", "[redacted]")]);
 }
+
+#[test]
+fn a_claim_is_found_after_a_long_paragraph_and_a_long_rule() {
+    let reply = format!("{}\nx{}\n\n{CLAIM}", "a\n".repeat(20_000), "*".repeat(200_000));
+    assert_eq!(kept(&reply), [CLAIM]);
+}
