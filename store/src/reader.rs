@@ -11,9 +11,9 @@ use parking_lot::{Mutex, RwLock};
 
 use crate::error::At;
 use crate::outline::Outline;
-use crate::record::{CHAIN_BYTES, Flaw, Frame};
+use crate::record::{CHAIN_BYTES, Frame};
 use crate::segment::{self, Segment};
-use crate::{Record, Result, StoreError, erasure};
+use crate::{Record, Result, erasure};
 
 /// A cheap handle that sees every record acknowledged so far.
 #[derive(Clone)]
@@ -65,10 +65,7 @@ impl Reader {
             while at < span.len() {
                 let damage = |problem| segment.damage(span.start + at, next, problem);
                 let (previous, rest) = bytes[at..].split_first_chunk().expect("a link precedes each record");
-                let frame = segment::checked(rest, next, previous).map_err(|flaw| match flaw {
-                    Flaw::CutShort => damage("the record is cut short"),
-                    Flaw::Broken(problem) => damage(problem),
-                })?;
+                let frame = segment::checked(rest, next, previous).map_err(|flaw| damage(flaw.problem()))?;
                 let record = frame.to_record();
                 if record.payload.is_none() && !self.was_erased(next)? {
                     return Err(damage(erasure::UNEXPLAINED));
@@ -146,7 +143,7 @@ impl Reader {
             let (segment, file) = touched.last().expect("just pushed");
             let mut bytes = vec![0; span.len()];
             file.read_exact_at(&mut bytes, span.start as u64).at(&segment.path)?;
-            let body = Frame::parse(&bytes).map_err(|_| StoreError::NoSuchRecord(seq))?.body_range;
+            let body = Frame::parse(&bytes).map_err(|flaw| segment.damage(span.start, seq, flaw.problem()))?.body_range;
             file.write_all_at(&vec![0; body.len()], (span.start + body.start) as u64).at(&segment.path)?;
         }
         touched.iter().try_for_each(|(segment, file)| file.sync_data().at(&segment.path))

@@ -93,6 +93,15 @@ pub(crate) enum Flaw {
     Broken(&'static str),
 }
 
+impl Flaw {
+    pub fn problem(self) -> &'static str {
+        match self {
+            Self::CutShort => "the record is cut short",
+            Self::Broken(problem) => problem,
+        }
+    }
+}
+
 /// One record found in a run of bytes, not yet checked against the chain.
 pub(crate) struct Frame<'a> {
     pub envelope: Envelope<'a>,

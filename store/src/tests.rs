@@ -169,6 +169,15 @@ fn a_blank_payload_with_no_erasure_is_damage() {
 }
 
 #[test]
+fn a_record_that_cannot_be_erased_is_damage() {
+    let mut log = fixture();
+    let (mut open, _) = Log::open(&log.folder).unwrap();
+    log.bytes[HEADER_BYTES] ^= 1;
+    fs::write(&log.file, &log.bytes).unwrap();
+    assert!(matches!(open.erase(&[1], vec![], 9), Err(StoreError::Damaged(Damage { seq: 1, .. }))));
+}
+
+#[test]
 fn repair_loses_only_the_record_that_was_hit() {
     for offset in 0..fixture().end_of_a {
         let mut log = fixture();
