@@ -1,9 +1,8 @@
 //! Work for a terminal that a run waits on, and never does by itself.
 
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Event, Marked};
@@ -154,10 +153,8 @@ fn end_of(output: &str) -> String {
 
 /// A command fails by its exit code, or by not printing what a title such as "…; expect 1." asks for.
 pub fn judge(title: &str, exit_code: i32, output: &str) -> (Status, String) {
-    static EXPECTED: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r#"(?i-u)\bexpect (?u:([0-9]+)|['‘"“](.+)['’"”])[. ]*$"#).expect("a valid pattern")
-    });
-    let expected = EXPECTED.captures(title).and_then(|found| Some(fold(found.iter().flatten().last()?.as_str())));
+    let expectation = regex!(r#"(?i-u)\bexpect (?u:([0-9]+)|['‘"“](.+)['’"”])[. ]*$"#);
+    let expected = expectation.captures(title).and_then(|found| Some(fold(found.iter().flatten().last()?.as_str())));
     let printed = fold(output);
     let is_there = |wanted: &String| has_words(&printed, wanted) && occurrences(&printed, wanted).next().is_some();
     match expected.filter(|wanted| exit_code == 0 && !is_there(wanted)) {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Regex, regex};
 
 use crate::event::Stop;
 use crate::page::{Action, Control, commits};
@@ -62,11 +62,8 @@ impl Mandate {
 
     /// "Bob Smith" does not name Bob.
     fn names(&self, place: &str) -> bool {
-        static NAME: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#" ['"‘“](.+?)['"’”](?-u:\B)| ([A-ZÀ-Þ0-9][^ ,.;'"]*(?: [A-ZÀ-Þ0-9][^ ,.;'"]*)*)"#)
-                .expect("a valid pattern")
-        });
-        let (place, found) = (fold(place), NAME.captures_iter(&self.words));
+        let name_like = regex!(r#" ['"‘“](.+?)['"’”](?-u:\B)| ([A-ZÀ-Þ0-9][^ ,.;'"]*(?: [A-ZÀ-Þ0-9][^ ,.;'"]*)*)"#);
+        let (place, found) = (fold(place), name_like.captures_iter(&self.words));
         let names = found.filter_map(|found| Some(fold(found.iter().flatten().last()?.as_str())));
         let around: Vec<_> = names.filter(|name| has_words(name, &place)).collect();
         self.states(&place) && (around.is_empty() || around.contains(&place))

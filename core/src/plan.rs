@@ -1,9 +1,8 @@
 //! A list of steps, and the verdict that their marks add up to.
 
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use crate::event::{Marked, PlanLoaded};
@@ -87,9 +86,8 @@ impl Step {
             (spans().step_by(2).collect(), spans().nth(1).map(str::to_owned))
         } else {
             // Inside quotes, these marks are part of what is typed.
-            static MARKS: LazyLock<Regex> =
-                LazyLock::new(|| Regex::new(r#"(\B'[^']*'\B|"[^"]*")|\*\*|`"#).expect("a valid pattern"));
-            (MARKS.replace_all(text, "$1").into_owned(), None)
+            let marks = regex!(r#"(\B'[^']*'\B|"[^"]*")|\*\*|`"#);
+            (marks.replace_all(text, "$1").into_owned(), None)
         };
         Self { n, title: one_line(&title), status: Status::Pending, note: String::new(), admin, command }
     }

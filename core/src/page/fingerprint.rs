@@ -1,9 +1,8 @@
 //! What an element is, apart from where it happens to be in the markup.
 
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::Control;
@@ -163,9 +162,8 @@ pub(super) fn without_ids(text: &str) -> String {
 
 /// "3 minutes ago" changes by itself, and does not make a row another row.
 fn timeless(row: &[String]) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
-    static AGE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i-u)(\d+ ?|an? |a few )[a-z]+ ago|just now").expect("a valid pattern"));
-    row.iter().map(|cell| AGE.replace_all(cell, ""))
+    let age = regex!(r"(?i-u)(\d+ ?|an? |a few )[a-z]+ ago|just now");
+    row.iter().map(|cell| age.replace_all(cell, ""))
 }
 
 impl fmt::Display for Fingerprint {

@@ -1,9 +1,8 @@
 //! Naming one control, and the rules that find it or say why they cannot.
 
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
 use super::{Control, Query, Reading, Scope};
@@ -271,10 +270,9 @@ fn shares_words(a: &str, b: &str) -> bool {
 
 /// A name without its decoration: "Email (required) *:" and "› Email" are both "email". "+" stays "+".
 pub(super) fn plain_name(name: &str) -> String {
-    static ASIDE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r" ?\((?:required|optional|[0-9]+)\)").expect("a valid pattern"));
+    let aside = regex!(r" ?\((?:required|optional|[0-9]+)\)");
     let name = fold(name);
-    let plain = ASIDE.replace_all(&name, "");
+    let plain = aside.replace_all(&name, "");
     let is_ornament = |c: char| !c.is_alphanumeric() && !"#$%€£)\"'".contains(c);
     let starts_number =
         plain.starts_with(['+', '-', '<', '>']) && plain[1..].trim_start().starts_with(char::is_numeric);

@@ -1,8 +1,6 @@
 //! Actions in words that can be shown to anyone: nothing that was typed, and no part of an address that could be a token.
 
-use std::sync::LazyLock;
-
-use regex::{Captures, Regex};
+use regex::{Captures, regex};
 use url::Url;
 
 use crate::page::Action;
@@ -68,12 +66,10 @@ fn is_a_character(key: &str) -> bool {
 
 /// Its origin, and those parts of its path that are plain words or small numbers.
 fn address(url: &str) -> String {
-    static PLAIN: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^(|\d{1,3}|v\d|[A-Za-z][a-z]{0,14}([-_.][a-z]{1,15}){0,2})$").expect("a valid pattern")
-    });
+    let plain = regex!(r"^(|\d{1,3}|v\d|[A-Za-z][a-z]{0,14}([-_.][a-z]{1,15}){0,2})$");
     match Url::parse(url) {
         Ok(url) if url.origin().is_tuple() && url.scheme() != "blob" => {
-            let shown = |part: &str| if PLAIN.is_match(part) { part.to_owned() } else { ELLIPSIS.to_string() };
+            let shown = |part: &str| if plain.is_match(part) { part.to_owned() } else { ELLIPSIS.to_string() };
             let path: Vec<_> = url.path().split('/').map(shown).collect();
             clip(&format!("{}{}", url.origin().ascii_serialization(), path.join("/")), 200)
         }
@@ -83,9 +79,8 @@ fn address(url: &str) -> String {
 }
 
 fn without_tokens(text: &str) -> String {
-    static ADDRESS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?i)\b(?:[a-z]+://|data:)\S*[^\s:,]").expect("a valid pattern"));
-    ADDRESS.replace_all(text, |found: &Captures| address(&found[0])).into_owned()
+    let addresses = regex!(r"(?i)\b(?:[a-z]+://|data:)\S*[^\s:,]");
+    addresses.replace_all(text, |found: &Captures| address(&found[0])).into_owned()
 }
 
 #[cfg(test)]

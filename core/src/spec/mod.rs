@@ -7,7 +7,7 @@ mod tests;
 use std::sync::LazyLock;
 
 use markdown::{Document, Kind, Line};
-use regex::Regex;
+use regex::{Regex, regex};
 
 use crate::event::{PlanLoaded, Setup};
 use crate::plan::is_admin;
@@ -262,9 +262,8 @@ fn within_limit(steps: Vec<String>) -> Result<Vec<String>> {
 
 /// A leading word such as `TEA-02`.
 pub fn id_in(title: &str) -> Option<String> {
-    static ID: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("^[A-Za-z][A-Za-z0-9]*-[0-9]+[A-Za-z0-9]*").expect("a valid pattern"));
-    ID.find(title).map(|id| id.as_str().to_owned())
+    let leading_id = regex!("^[A-Za-z][A-Za-z0-9]*-[0-9]+[A-Za-z0-9]*");
+    leading_id.find(title).map(|id| id.as_str().to_owned())
 }
 
 fn why_no_steps(document: &Document, has_section: bool) -> String {

@@ -5,7 +5,7 @@ mod prose;
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::{Citation, clean};
@@ -35,9 +35,7 @@ pub struct Mentions<'a> {
 
 /// ASCII classes, which compile fast enough for a hook.
 fn pattern(source: &str) -> Regex {
-    RegexBuilder::new(&source.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[A-Za-z0-9_]"))
-        .build()
-        .expect("a valid pattern")
+    Regex::new(&source.replace(r"\b", r"(?-u:\b)").replace(r"\w", "[A-Za-z0-9_]")).expect("a valid pattern")
 }
 
 macro_rules! patterns {
