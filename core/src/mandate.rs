@@ -7,7 +7,7 @@ use regex::{Regex, regex};
 use crate::event::Stop;
 use crate::page::{Action, Control, commits};
 use crate::redact::is_secret_name;
-use crate::text::{fold, has_words, quoted};
+use crate::text::{fold, has_words, quoted, words_in};
 use crate::variables::names_in;
 
 #[derive(Clone, Debug, Default)]
@@ -160,7 +160,7 @@ impl Mandate {
         } else if has_words(&forbidden, &name) && !self.states(&name) {
             return Some("was ruled out".to_owned());
         }
-        let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).collect();
+        let words: Vec<_> = words_in(&name).collect();
         let mut verbs: Vec<_> = words.iter().copied().filter(|word| is_committing(word)).collect();
         // A link called "Order history" only leads somewhere.
         if control.role == "link" && !commits("link", &name) {

@@ -74,6 +74,11 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// The runs of letters and digits.
+pub(crate) fn words_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
+}
+
 /// `list` has a space between its words.
 pub(crate) fn is_in(list: &str, word: &str) -> bool {
     list.split(' ').any(|each| each == word)

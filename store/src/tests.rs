@@ -181,7 +181,6 @@ fn a_record_that_cannot_be_erased_is_damage() {
 fn repair_loses_only_the_record_that_was_hit() {
     for offset in 0..fixture().end_of_a {
         let mut log = fixture();
-        let offset = offset.min(log.end_of_a - 1);
         log.bytes[offset] ^= 4;
         // The file's header and a record's link can both be worked out again.
         let is_lost = (HEADER_BYTES..log.end_of_a - 32).contains(&offset);

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::scope::inside;
 use super::{Query, Scope, Target};
 use crate::text::Texts;
 
@@ -158,19 +159,13 @@ impl Condition {
 
 impl fmt::Display for State {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::Attached => "attached",
-            Self::Visible => "visible",
-            Self::Checked => "checked",
-            Self::Enabled => "enabled",
-        })
+        self.serialize(f)
     }
 }
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let not = if self.negated { "not " } else { "" };
-        let inside = |within: &Option<Scope>| within.as_ref().map(|scope| format!(" in {scope}")).unwrap_or_default();
         match &self.subject {
             Subject::Text { text, within, times } => {
                 write!(f, "text{} {}", inside(within), text.phrase(self.negated))?;

@@ -137,6 +137,16 @@ pub struct Control {
     pub order: usize,
 }
 
+pub(crate) fn is_passive(role: &str) -> bool {
+    matches!(role, "heading" | "alert" | "status" | "dialog")
+}
+
+/// Whether they are all links to one page. A `#` link leads wherever its script says.
+pub(super) fn lead_to_one_page(links: &[&Control]) -> bool {
+    let leads_away = links[0].href.as_ref().is_some_and(|href| href.starts_with("http") && !href.contains('#'));
+    leads_away && links.iter().all(|link| link.href == links[0].href && link.frame == links[0].frame)
+}
+
 impl Control {
     pub fn is_password(&self) -> bool {
         self.input_type.as_deref() == Some("password")
@@ -155,7 +165,7 @@ impl Control {
 
     /// Something to read, not to use.
     pub fn is_passive(&self) -> bool {
-        matches!(self.role.as_str(), "heading" | "alert" | "status" | "dialog")
+        is_passive(&self.role)
     }
 
     pub fn is_toggle(&self) -> bool {

@@ -137,7 +137,7 @@ impl Fingerprint {
     }
 
     fn same_context(&self, control: &Control) -> bool {
-        self.group.as_deref() == control.group() && timeless(&self.row).eq(timeless(&control.row))
+        self.group.as_deref() == control.group() && ageless(&self.row).eq(ageless(&control.row))
     }
 }
 
@@ -161,7 +161,7 @@ pub(super) fn without_ids(text: &str) -> String {
 }
 
 /// "3 minutes ago" changes by itself, and does not make a row another row.
-fn timeless(row: &[String]) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
+fn ageless(row: &[String]) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
     let age = regex!(r"(?i-u)(\d+ ?|an? |a few )[a-z]+ ago|just now");
     row.iter().map(|cell| age.replace_all(cell, ""))
 }

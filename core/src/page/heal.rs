@@ -6,7 +6,7 @@ use super::fingerprint::without_ids;
 use super::identify::same_family;
 use super::target::{field_name, plain_name};
 use super::{Control, Fingerprint};
-use crate::text::{clip, is_in};
+use crate::text::{clip, is_in, words_in};
 
 /// Pressing a control with one of these in its name cannot be taken back, so a person must say that it is the same.
 const COMMITTING: &str = "accept agree amend approve archive ban book buy cancel charge checkout clear confirm create deactivate decline delete \
@@ -54,11 +54,7 @@ pub struct Healing<'a> {
 
 fn words_of(name: &str) -> Vec<String> {
     let plain = plain_name(name).replace("n't", " not");
-    field_name(&plain)
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .map(str::to_owned)
-        .collect()
+    words_in(field_name(&plain)).map(str::to_owned).collect()
 }
 
 /// The words of a name, with the first of its synonyms in place of each.

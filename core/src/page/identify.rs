@@ -7,6 +7,7 @@ use std::collections::HashSet;
 pub use row_key::Place;
 
 use super::cells::{is_price, is_row_verb, is_telling, places_of, timeless};
+use super::control::{is_passive, lead_to_one_page};
 use super::fingerprint::{is_stable, without_ids};
 use super::target::plain_name;
 use super::{Control, Fingerprint, Query, commits};
@@ -35,7 +36,7 @@ pub fn same_family(recorded: &str, role: &str) -> bool {
         &["combobox", "listbox"],
         &["checkbox", "switch", "menuitemcheckbox"],
     ];
-    let is_any = recorded.is_empty() && !["heading", "alert", "status", "dialog"].contains(&role);
+    let is_any = recorded.is_empty() && !is_passive(role);
     recorded == role || is_any || FAMILIES.iter().any(|family| family.contains(&recorded) && family.contains(&role))
 }
 
@@ -44,11 +45,6 @@ fn is_inside(control: &Control, wanted: &str) -> bool {
     control.all_groups().any(|group| group.role == wanted || is_it(&group.name))
         || (wanted == "dialog" && control.in_modal)
         || (control.row.len() <= MAX_LONE_ROW_CELLS && control.row.iter().any(is_it))
-}
-
-fn lead_to_one_page(links: &[&Control]) -> bool {
-    let leads_away = links[0].href.as_ref().is_some_and(|href| href.starts_with("http") && !href.contains('#'));
-    leads_away && links.iter().all(|link| link.href == links[0].href && link.frame == links[0].frame)
 }
 
 fn in_page_order(controls: &mut [&Control]) {

@@ -20,6 +20,7 @@ pub use action::{Action, Button, Scroll};
 pub use cells::timeless;
 pub use check::{Finding, judge};
 pub use condition::{Condition, Matcher, State, Subject};
+pub(crate) use control::is_passive;
 pub use control::{Control, Group, Handle, Item, Ref};
 pub use effect::{Dialog, Effect, Rect, Situation, Traffic};
 pub use fingerprint::Fingerprint;

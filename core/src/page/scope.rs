@@ -119,6 +119,11 @@ impl Scope {
     }
 }
 
+/// To follow the name of what is looked for.
+pub(super) fn inside(within: &Option<Scope>) -> String {
+    within.as_ref().map(|scope| format!(" in {scope}")).unwrap_or_default()
+}
+
 impl fmt::Display for Scope {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.kind {

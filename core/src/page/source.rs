@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::check::pattern;
+use super::scope::inside;
 use super::{Query, Reading, Scope, Target};
 use crate::Result;
 use crate::text::{Texts, clip, even, quoted};
@@ -91,7 +92,6 @@ impl Source {
 /// As a step would say it.
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let inside = |within: &Option<Scope>| within.as_ref().map(|scope| format!(" in {scope}")).unwrap_or_default();
         match self {
             Self::After { text, within } => write!(f, "the word after '{text}'{}", inside(within)),
             Self::Matching { pattern, within } => write!(f, "the text matching '{pattern}'{}", inside(within)),

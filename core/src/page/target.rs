@@ -5,6 +5,8 @@ use std::fmt;
 use regex::regex;
 use serde::{Deserialize, Serialize};
 
+use super::control::lead_to_one_page;
+use super::scope::inside;
 use super::{Control, Query, Reading, Scope};
 use crate::text::{Texts, fold, has_words, likeness, quoted};
 
@@ -163,16 +165,12 @@ impl Target {
         if says_button && found.iter().all(is_pressed) && found.iter().any(|each| each.role == "button") {
             found.retain(|control| control.role == "button");
         }
-        // To a tester, links with one name that lead to one page are one link. A `#` link leads wherever its script says.
-        let same_link = |first: &Control| {
-            let leads_away = first.href.as_ref().is_some_and(|href| href.starts_with("http") && !href.contains('#'));
-            let alike = found.iter().all(|other| other.href == first.href && other.frame == first.frame);
-            matches!(self.naming, Naming::Phrase(_)) && leads_away && alike
-        };
+        // To a tester, links with one name that lead to one page are one link.
+        let is_phrase = matches!(self.naming, Naming::Phrase(_));
         match found[..] {
             [] => Err(Miss::None),
             [only] => Ok(only),
-            [first, ..] if same_link(first) => Ok(first),
+            [first, ..] if is_phrase && lead_to_one_page(&found) => Ok(first),
             _ => Err(Miss::Tie(found)),
         }
     }
@@ -331,7 +329,7 @@ impl fmt::Display for Target {
             }
             Naming::Selector(selector) => write!(f, "element matching {}", quoted(selector)),
         }?;
-        self.within.as_ref().map_or(Ok(()), |scope| write!(f, " in {scope}"))
+        f.write_str(&inside(&self.within))
     }
 }
 

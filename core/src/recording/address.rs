@@ -88,7 +88,7 @@ impl Origin {
 
 /// Whether `url` has the recorded shape. It may have more in its query, and in any order.
 pub fn is_alike(shape: &str, url: &str, origin: &Origin, variables: &Variables) -> bool {
-    let (wanted, now) = (shape.to_owned(), origin.shape(url));
+    let now = origin.shape(url);
     let same_part = |wanted: &str, now: &str| {
         // A variable's value may have been turned into a slug, or have changed since.
         wanted.contains("${") || decoded(wanted).eq_ignore_ascii_case(&decoded(now)) || (now == ID && is_id(wanted))
@@ -112,7 +112,7 @@ pub fn is_alike(shape: &str, url: &str, origin: &Origin, variables: &Variables) 
             && wanted_path.iter().zip(&path).all(|(wanted, now)| same_part(wanted, now))
             && pairs(wanted_query).iter().all(|wanted| pairs(query).iter().any(|pair| same_pair(wanted, pair)))
     };
-    fits(&wanted) || fits(&origin.relative(&variables.expand(&wanted)))
+    fits(shape) || fits(&origin.relative(&variables.expand(&shape.to_owned())))
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Origin, subject};
-use crate::page::{Action, Effect, timeless};
+use crate::page::{Action, Effect, is_passive, same_family, timeless};
 use crate::text::{counted, fold, quoted};
 
 const MAX_SIGNS: usize = 3;
@@ -45,10 +45,6 @@ crate::texts!(Expected { url, dialog, text; http_error, tabs, downloads, control
 
 fn is_zero(count: &usize) -> bool {
     *count == 0
-}
-
-fn is_passive(role: &str) -> bool {
-    ["heading", "alert", "status", "dialog"].contains(&role)
 }
 
 /// A line without its times, and with `#` for each number or code.
@@ -137,7 +133,7 @@ impl Expected {
     /// Whether the page has changed in place as it did. `changes` is all that is new since the action.
     pub fn is_among(&self, changes: &Effect) -> bool {
         let mut lines = changes.new_text.iter().chain(changes.items.iter().map(|item| &item.label));
-        let is_like = |role: &String| self.controls.iter().any(|recorded| crate::page::same_family(recorded, role));
+        let is_like = |role: &String| self.controls.iter().any(|recorded| same_family(recorded, role));
         (self.text.is_empty() && self.controls.is_empty() && !self.removes)
             || (self.removes && changes.removed > 0)
             || changes

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::page::commits;
-use crate::text::{fold, is_in};
+use crate::text::{fold, is_in, words_in};
 
 /// These say nothing of what is done, or to what.
 const NEUTRAL: &str = "a about actions an are be can cannot certain confirm confirmation continue danger details do for info information is it like \
@@ -19,7 +19,7 @@ const HANDS_IN: &str =
     "amend book buy checkout create finish invite order place post register save send submit subscribe update";
 
 fn words(text: &str) -> BTreeSet<String> {
-    fold(text).split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    words_in(&fold(text)).map(str::to_owned).collect()
 }
 
 /// Words with a capital that do not begin a sentence.

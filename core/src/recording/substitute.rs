@@ -2,17 +2,12 @@
 
 use super::Move;
 use crate::page::{Action, Matcher, Subject};
-use crate::text::Texts;
+use crate::text::{Texts, words_in};
 use crate::variables::{literal, swap_words};
 
 /// The ways that an address may spell a value.
 fn in_urls(text: &str) -> [String; 4] {
-    let slug = text
-        .to_lowercase()
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect::<Vec<_>>()
-        .join("-");
+    let slug = words_in(&text.to_lowercase()).collect::<Vec<_>>().join("-");
     let form: String = url::form_urlencoded::byte_serialize(text.as_bytes()).collect();
     [form.replace('+', "%20"), form, text.to_owned(), slug]
 }
