@@ -10,8 +10,8 @@ pub const MASK: &str = "[redacted]";
 
 /// In each pattern the last group that took part is the secret. A value that is already masked does not match.
 const IN_URLS: &str = concat!(
-    // A quote ends an address, and digits before a quote or a query are a port. An `@` further on is not the address's own.
-    r"://[^\s/:@\x22'?]*:([^\s/@$\[0-9][^\s/]*|[0-9]+(?:[^\s/0-9\x22'\\?][^\s/]*|\?[^\s/=]*)?)@",
+    // A double quote ends an address, and digits before that or a query are a port. An `@` further on is not its own.
+    r"://[^\s/:@\x22?]*:([^\s/@$\[0-9][^\s/]*|[0-9]+(?:[^\s/0-9\x22\\?][^\s/]*|\?[^\s/=]*)?)@",
     r"|(?:[?&#]|&amp;)(?i:[a-z0-9_.-]*(?:password|passwd|token|secret|api[_-]?key|signature)|pwd|otp)=([^\s&#\x22'$\[][^\s&#\x22']*)",
 );
 const KEYS: &str = concat!(

@@ -230,8 +230,8 @@ mod tests {
         ] {
             assert_eq!(redacted("unrelated", kept), kept);
         }
-        for password in ["3000", "12?ab", "12#a@b", "a\"b"] {
-            assert_eq!(redacted("unrelated", &format!("http://ada:{password}@db/")), "http://ada:[redacted]@db/");
+        for password in ["3000", "12?ab", "12'ab", "12#a@b", "a\"b"] {
+            assert_eq!(redacted("unrelated", &format!("http://o'hara:{password}@db/")), "http://o'hara:[redacted]@db/");
         }
     }
 
