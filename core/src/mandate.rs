@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Regex, regex};
 
 use crate::event::Stop;
 use crate::page::{Action, Control, commits};
 use crate::redact::is_secret_name;
-use crate::text::{fold, has_words, quoted};
+use crate::text::{fold, has_words, quoted, words_in};
 use crate::variables::names_in;
 
 #[derive(Clone, Debug, Default)]
@@ -62,11 +62,8 @@ impl Mandate {
 
     /// "Bob Smith" does not name Bob.
     fn names(&self, place: &str) -> bool {
-        static NAME: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r#" ['"‘“](.+?)['"’”](?-u:\B)| ([A-ZÀ-Þ0-9][^ ,.;'"]*(?: [A-ZÀ-Þ0-9][^ ,.;'"]*)*)"#)
-                .expect("a valid pattern")
-        });
-        let (place, found) = (fold(place), NAME.captures_iter(&self.words));
+        let name_like = regex!(r#" ['"‘“](.+?)['"’”](?-u:\B)| ([A-ZÀ-Þ0-9][^ ,.;'"]*(?: [A-ZÀ-Þ0-9][^ ,.;'"]*)*)"#);
+        let (place, found) = (fold(place), name_like.captures_iter(&self.words));
         let names = found.filter_map(|found| Some(fold(found.iter().flatten().last()?.as_str())));
         let around: Vec<_> = names.filter(|name| has_words(name, &place)).collect();
         self.states(&place) && (around.is_empty() || around.contains(&place))
@@ -163,7 +160,7 @@ impl Mandate {
         } else if has_words(&forbidden, &name) && !self.states(&name) {
             return Some("was ruled out".to_owned());
         }
-        let words: Vec<_> = name.split(|c: char| !c.is_alphanumeric()).collect();
+        let words: Vec<_> = words_in(&name).collect();
         let mut verbs: Vec<_> = words.iter().copied().filter(|word| is_committing(word)).collect();
         // A link called "Order history" only leads somewhere.
         if control.role == "link" && !commits("link", &name) {

@@ -1,6 +1,7 @@
 //! `${NAME}` in specs and in the log. `$${` stands for a literal `${`.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
@@ -31,9 +32,7 @@ impl Variables {
         });
         expanded
     }
-}
 
-impl Variables {
     /// The template for text from a page: each of these variables stands where its value does, as a whole word.
     pub fn contract<T: Texts>(&self, value: T, is_wanted: impl Fn(&str, &str) -> bool) -> T {
         let wanted = self.0.iter().filter(|(name, value)| is_wanted(name, value));
@@ -57,7 +56,7 @@ fn joins(edge: Option<char>, mut beyond: impl Iterator<Item = char>) -> bool {
 
 /// Replaces each old text by its new one where it stands as whole words, all at once. References to variables are left alone.
 pub fn swap_words(template: &str, swaps: &[(String, String)], in_any_case: bool) -> String {
-    let references: Vec<_> = REFERENCE.find_iter(template).map(|found| found.range()).collect();
+    let references: BTreeMap<_, _> = REFERENCE.find_iter(template).map(|found| (found.start(), found.len())).collect();
     let (mut swapped, mut at) = (String::new(), 0);
     while let Some(next) = template[at..].chars().next() {
         // In `q%3Dada`, the word begins after the escape.
@@ -69,7 +68,7 @@ pub fn swap_words(template: &str, swaps: &[(String, String)], in_any_case: bool)
                 && (follows_escape || !joins(old.chars().next(), template[..at].chars().rev()))
                 && !joins(old.chars().next_back(), template[at + old.len()..].chars())
         };
-        let kept = references.iter().find(|range| range.start == at).map(|range| range.len());
+        let kept = references.get(&at).copied();
         let swap = swaps.iter().filter(|_| kept.is_none()).filter(stands_here).max_by_key(|(old, _)| old.len());
         let len = swap.map_or(kept.unwrap_or(next.len_utf8()), |(old, _)| old.len());
         swapped += swap.map_or(&template[at..at + len], |(_, new)| new);
@@ -92,7 +91,11 @@ pub fn literal<T: Texts>(mut value: T) -> T {
 }
 
 pub fn names_in(template: &str) -> impl Iterator<Item = &str> {
-    REFERENCE.captures_iter(template).filter_map(|found| Some(found.get(1)?.as_str()))
+    name_ranges(template).map(|range| &template[range])
+}
+
+pub(crate) fn name_ranges(template: &str) -> impl Iterator<Item = Range<usize>> {
+    REFERENCE.captures_iter(template).filter_map(|found| Some(found.get(1)?.range()))
 }
 
 pub fn reference(name: &str) -> String {

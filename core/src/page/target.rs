@@ -1,11 +1,12 @@
 //! Naming one control, and the rules that find it or say why they cannot.
 
 use std::fmt;
-use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::regex;
 use serde::{Deserialize, Serialize};
 
+use super::control::lead_to_one_page;
+use super::scope::inside;
 use super::{Control, Query, Reading, Scope};
 use crate::text::{Texts, fold, has_words, likeness, quoted};
 
@@ -164,16 +165,12 @@ impl Target {
         if says_button && found.iter().all(is_pressed) && found.iter().any(|each| each.role == "button") {
             found.retain(|control| control.role == "button");
         }
-        // To a tester, links with one name that lead to one page are one link. A `#` link leads wherever its script says.
-        let same_link = |first: &Control| {
-            let leads_away = first.href.as_ref().is_some_and(|href| href.starts_with("http") && !href.contains('#'));
-            let alike = found.iter().all(|other| other.href == first.href && other.frame == first.frame);
-            matches!(self.naming, Naming::Phrase(_)) && leads_away && alike
-        };
+        // To a tester, links with one name that lead to one page are one link.
+        let is_phrase = matches!(self.naming, Naming::Phrase(_));
         match found[..] {
             [] => Err(Miss::None),
             [only] => Ok(only),
-            [first, ..] if same_link(first) => Ok(first),
+            [first, ..] if is_phrase && lead_to_one_page(&found) => Ok(first),
             _ => Err(Miss::Tie(found)),
         }
     }
@@ -271,10 +268,9 @@ fn shares_words(a: &str, b: &str) -> bool {
 
 /// A name without its decoration: "Email (required) *:" and "› Email" are both "email". "+" stays "+".
 pub(super) fn plain_name(name: &str) -> String {
-    static ASIDE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r" ?\((?:required|optional|[0-9]+)\)").expect("a valid pattern"));
+    let aside = regex!(r" ?\((?:required|optional|[0-9]+)\)");
     let name = fold(name);
-    let plain = ASIDE.replace_all(&name, "");
+    let plain = aside.replace_all(&name, "");
     let is_ornament = |c: char| !c.is_alphanumeric() && !"#$%€£)\"'".contains(c);
     let starts_number =
         plain.starts_with(['+', '-', '<', '>']) && plain[1..].trim_start().starts_with(char::is_numeric);
@@ -333,7 +329,7 @@ impl fmt::Display for Target {
             }
             Naming::Selector(selector) => write!(f, "element matching {}", quoted(selector)),
         }?;
-        self.within.as_ref().map_or(Ok(()), |scope| write!(f, " in {scope}"))
+        f.write_str(&inside(&self.within))
     }
 }
 

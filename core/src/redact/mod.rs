@@ -60,6 +60,7 @@ impl Redactor {
             if let Some(matcher) = &self.matcher {
                 *text = self.mask_whole(matcher, text);
                 self.mask_clipped(text);
+                self.mask_beheaded(text);
             }
             credentials::mask(text);
         });
@@ -67,10 +68,15 @@ impl Redactor {
 
     fn mask_whole(&self, matcher: &AhoCorasick, text: &str) -> String {
         let mut masked = String::with_capacity(text.len());
+        // The password `admin` must not break `${ADMIN_EMAIL}`.
+        let is_secret = |name: &str| self.secrets.iter().any(|(_, value)| value == name);
+        let names: Vec<_> = variables::name_ranges(text).filter(|name| !is_secret(&text[name.clone()])).collect();
         matcher.replace_all_with(text, &mut masked, |found, spelling, masked| {
             let inside_word = text[..found.start()].ends_with(char::is_alphanumeric)
                 || text[found.end()..].starts_with(char::is_alphanumeric);
-            let spared = spelling.len() < MASKED_ANYWHERE_FROM && inside_word;
+            let name = names.get(names.partition_point(|name| name.end < found.end()));
+            let inside_name = name.is_some_and(|name| name.start <= found.start());
+            let spared = inside_name || (spelling.len() < MASKED_ANYWHERE_FROM && inside_word);
             masked.push_str(if spared { spelling } else { &self.spellings[found.pattern()].1 });
             true
         });
@@ -92,6 +98,18 @@ impl Redactor {
             if let Some((len, mask)) = longest.max() {
                 text.replace_range(cut - len..cut, mask);
             }
+        }
+    }
+
+    /// Where only the end of a text was kept, it may begin with the end of a secret.
+    fn mask_beheaded(&self, text: &mut String) {
+        let Some(rest) = text.strip_prefix(ELLIPSIS) else { return };
+        let longest = self.spellings.iter().filter_map(|(spelling, mask)| {
+            let mut ends = spelling.char_indices().map(|(at, _)| &spelling[at..]);
+            Some((ends.find(|end| end.len() >= MASKED_ANYWHERE_FROM && rest.starts_with(end))?.len(), mask))
+        });
+        if let Some((len, mask)) = longest.max() {
+            *text = format!("{ELLIPSIS}{mask}{}", &rest[len..]);
         }
     }
 }
@@ -194,5 +212,36 @@ mod tests {
         assert_eq!(redacted("unrelated", "postgres://app:hunter2@db/x"), "postgres://app:[redacted]@db/x");
         assert_eq!(redacted("unrelated", "/cb?a=1&access_token=abc#x"), "/cb?a=1&access_token=[redacted]#x");
         assert_eq!(redacted("unrelated", &format!("use ghp_{}.", "a1".repeat(18))), "use [redacted].");
+    }
+
+    #[test]
+    fn a_secret_does_not_break_the_name_of_another_variable() {
+        assert_eq!(redacted("admin", "${ADMIN_EMAIL} ${ADMIN} admin"), "${ADMIN_EMAIL} ${ADMIN} ${PASSWORD}");
+        assert_eq!(redacted("1", "${ITEM_1}"), "${ITEM_1}");
+        assert_eq!(redacted("hunter2", "${hunter2}"), "${${PASSWORD}}");
+    }
+
+    #[test]
+    fn an_address_and_a_later_email_are_no_credential() {
+        for kept in [
+            r#"{"site":"https://example.test","email":"ada@example.test"}"#,
+            r#"{"site":"http://localhost:3000","email":"ada@example.test"}"#,
+            "http://localhost:3000?email=ada@example.test",
+        ] {
+            assert_eq!(redacted("unrelated", kept), kept);
+        }
+        for password in ["3000", "12?ab", "12'ab", "12#a@b", "a\"b"] {
+            assert_eq!(redacted("unrelated", &format!("http://o'hara:{password}@db/")), "http://o'hara:[redacted]@db/");
+        }
+    }
+
+    #[test]
+    fn a_secret_is_known_by_its_name_in_any_spelling() {
+        assert!(["authToken", "clientSecret", "accessKey", "API_KEY", "passWord"].into_iter().all(is_secret_name));
+        assert!(!["maxTokens", "sortKey", "bypass"].into_iter().any(is_secret_name));
+        assert_eq!(
+            redacted("unrelated", "?oauth2_token=a&amp;token=b"),
+            "?oauth2_token=[redacted]&amp;token=[redacted]"
+        );
     }
 }

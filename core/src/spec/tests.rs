@@ -85,6 +85,19 @@ fn the_largest_spec_of_prose_is_refused_without_a_search_for_each_line() {
     assert!(Spec::parse(&source).unwrap_err().message.ends_with("no numbered or bulleted line"));
 }
 
+#[test]
+fn steps_go_on_after_a_teardown_among_them() {
+    let source = "## Steps\n- A\n### Teardown\n- Y\n#### Last\n- Z\n### Evidence\n- None\n### Verify\n- B";
+    let plan = Spec::parse(source).unwrap().plan;
+    assert_eq!((plan.steps.concat().as_str(), plan.teardown), ("ABYZ", 2));
+}
+
+#[test]
+fn an_admin_step_runs_the_whole_of_its_code_block() {
+    let steps = steps("## Steps\n1. [admin] Seed.\n   ```sh\n   cd app\n\n   ./seed\n   ```");
+    assert_eq!(crate::plan::Step::new(1, &steps[0]).command.as_deref(), Some("cd app\n\n./seed"));
+}
+
 proptest::proptest! {
     #[test]
     fn steps_read_back_however_they_are_listed(
