@@ -25,6 +25,10 @@ mod settings;
 mod shelf;
 mod shell;
 
+/// With the system's, a rebuild spends a third of its time allocating, and the daemon keeps what it has freed.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::run().into()
 }

@@ -155,7 +155,11 @@ fn end_of(output: &str) -> String {
 pub fn judge(title: &str, exit_code: i32, output: &str) -> (Status, String) {
     let expectation = regex!(r#"(?i-u)\bexpect (?u:([0-9]+)|['‘"“](.+)['’"”])[. ]*$"#);
     let expected = expectation.captures(title).and_then(|found| Some(fold(found.iter().flatten().last()?.as_str())));
-    let printed = fold(output);
+    // Under a count of 0, a database prints "(1 row)".
+    let is_count = expected.as_ref().is_some_and(|wanted| wanted.parse::<u64>().is_ok())
+        && regex!(r"(?m)^[ |]*[0-9]+[ |\r]*$").is_match(output);
+    let footer = regex!(r"(?m)^(\(1 row\)|1 row in set.*)");
+    let printed = fold(&if is_count { footer.replace_all(output, "") } else { output.into() });
     let is_there = |wanted: &String| has_words(&printed, wanted) && occurrences(&printed, wanted).next().is_some();
     match expected.filter(|wanted| exit_code == 0 && !is_there(wanted)) {
         Some(wanted) => (Status::Failed, format!("exit 0, but it did not print {}", quoted(&wanted))),
@@ -191,6 +195,11 @@ mod tests {
         assert_eq!(judge("Count the rows; expect 1.", 0, "").0, Status::Failed);
         assert_eq!(judge("Count the rows; expect 1.", 0, "1\n").0, Status::Done);
         assert_eq!(judge("Clear the rows", 0, "").0, Status::Done);
+        for (printed, status) in
+            [(" count\n---\n 0\n(1 row)", Status::Failed), (" name\n---\n Ada\n(1 row)", Status::Done)]
+        {
+            assert_eq!(judge("Look; expect 1.", 0, printed).0, status, "{printed}");
+        }
     }
 
     #[test]

@@ -46,16 +46,16 @@ pub(crate) fn fold<'a>(table: &mut Table, events: impl Iterator<Item = &'a Recor
         if own.peek().is_none() {
             continue;
         }
-        let mut chunk: Chunk = table.get(&trail.open_key())?.unwrap_or_default();
+        let mut chunk: Chunk = table.take(&trail.open_key())?.unwrap_or_default();
         for recorded in own {
             if chunk.seqs.len() == PER_CHUNK {
-                table.put(key(&[trail.name(), &ordinal(chunk.index)]), &chunk);
+                table.put(key(&[trail.name(), &ordinal(chunk.index)]), chunk.clone());
                 chunk = Chunk { index: chunk.index + 1, seqs: Vec::new(), ..chunk };
             }
             chunk.seqs.push(recorded.seq);
             chunk.latest_ms = chunk.latest_ms.max(recorded.time_ms);
         }
-        table.put(trail.open_key(), &chunk);
+        table.put(trail.open_key(), chunk);
     }
     Ok(())
 }

@@ -29,7 +29,7 @@ pub fn decode(record: Record) -> Result<Recorded> {
 
 /// One event as `events --json` prints it and `trail.jsonl` keeps it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct EventLine {
+pub struct EventLine<Payload = serde_json::Value> {
     #[serde(rename = "ref")]
     pub seq: u64,
     pub id: String,
@@ -39,11 +39,18 @@ pub struct EventLine {
     pub version: u16,
     pub summary: String,
     #[serde(flatten)]
-    pub payload: serde_json::Value,
+    pub payload: Payload,
 }
 
 impl EventLine {
     pub fn new(recorded: &Recorded, utc_offset_seconds: i32) -> Self {
+        let payload = serde_json::to_value(&recorded.event).expect("an event serializes");
+        Self::with_payload(recorded, utc_offset_seconds, payload)
+    }
+}
+
+impl<Payload> EventLine<Payload> {
+    pub(crate) fn with_payload(recorded: &Recorded, utc_offset_seconds: i32, payload: Payload) -> Self {
         let (kind, version) = recorded.event.kind();
         Self {
             seq: recorded.seq,
@@ -52,7 +59,7 @@ impl EventLine {
             kind: kind.to_owned(),
             version,
             summary: recorded.event.to_string(),
-            payload: serde_json::to_value(&recorded.event).expect("an event serializes"),
+            payload,
         }
     }
 }

@@ -9,10 +9,7 @@ use crate::{Result, Views};
 
 pub(crate) fn fold(table: &mut Table, event: &Recorded) {
     if let Event::Hidden(change) = &event.event {
-        change
-            .runs
-            .iter()
-            .for_each(|run| table.put(key(&["hidden", &change.root, run]), &(run.clone(), change.hidden)));
+        change.runs.iter().for_each(|run| table.put(key(&["hidden", &change.root, run]), (run.clone(), change.hidden)));
     }
 }
 

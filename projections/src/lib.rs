@@ -6,6 +6,7 @@ mod codec;
 pub mod diff;
 mod hidden;
 pub mod history;
+mod lanes;
 pub mod playwright;
 pub mod run_folder;
 mod runs;
@@ -21,6 +22,7 @@ pub mod walkthrough;
 mod tests;
 
 pub use codec::{EventLine, decode, encode, timestamp};
+pub use lanes::read_ahead;
 pub use runs::{Run, RunDetail, Session, runs_of};
 pub use views::Views;
 

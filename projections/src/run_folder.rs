@@ -73,7 +73,8 @@ impl RunFolder<'_> {
     fn lines_and_frames(&self, events: &[Recorded]) -> Result<Vec<u8>> {
         let mut lines = Vec::new();
         for recorded in events {
-            serde_json::to_writer(&mut lines, &EventLine::new(recorded, self.session.started.utc_offset_seconds))?;
+            let line = EventLine::with_payload(recorded, self.session.started.utc_offset_seconds, &recorded.event);
+            serde_json::to_writer(&mut lines, &line)?;
             lines.push(b'\n');
             // A picture that is gone must not cost the run its trail.
             if let Event::FrameTaken(frame) = &recorded.event

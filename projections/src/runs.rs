@@ -184,8 +184,8 @@ impl RunDetail {
         (run.result, run.steps_done, run.steps_total) = (plan.result, plan.steps_done(), plan.steps.len());
     }
 
-    fn put(&self, table: &mut Table, project: &str) {
-        table.put(run_key("run", project, &self.run.id), &self.run);
+    fn put(self, table: &mut Table, project: &str) {
+        table.put(run_key("run", project, &self.run.id), self.run.clone());
         table.put(run_key("detail", project, &self.run.id), self);
     }
 }
@@ -205,8 +205,8 @@ pub fn runs_of(events: &[Recorded]) -> Vec<RunDetail> {
 }
 
 pub(crate) fn fold(table: &mut Table, event: &Recorded) -> Result<()> {
-    let (session_key, open_key) = (key(&["session", &event.stream]), key(&["open", &event.stream]));
-    let (mut session, first) = match (&event.event, table.get::<Session>(&session_key)?) {
+    let (session_key, open_key) = (key(&["session", &event.stream]), || key(&["open", &event.stream]));
+    let (mut session, first) = match (&event.event, table.take::<Session>(&session_key)?) {
         (Event::Started(started), _) => {
             let (session, first) = Session::begin(event, started);
             (session, Some(first))
@@ -216,8 +216,8 @@ pub(crate) fn fold(table: &mut Table, event: &Recorded) -> Result<()> {
     };
     let project = session.started.project.clone();
     match &event.event {
-        Event::Started(_) => table.put(open_key, &event.stream),
-        Event::Stopped(_) => table.remove(open_key),
+        Event::Started(_) => table.put(open_key(), event.stream.clone()),
+        Event::Stopped(_) => table.remove(open_key()),
         Event::Deleted(deleted) => {
             ["run", "detail"].into_iter().for_each(|name| table.remove(run_key(name, &project, &deleted.run)))
         }
@@ -225,17 +225,17 @@ pub(crate) fn fold(table: &mut Table, event: &Recorded) -> Result<()> {
     }
     // Most events change no run, and are not worth reading one for.
     if !matches!(event.event, Event::Acted(_) | Event::FrameTaken(_) | Event::Legacy(_) | Event::Deleted(_))
-        && let Some(mut detail) = first.map_or_else(|| table.get(&session.newest_key()), |first| Ok(Some(first)))?
+        && let Some(mut detail) = first.map_or_else(|| table.take(&session.newest_key()), |first| Ok(Some(first)))?
     {
         session.fold(&mut detail, event).into_iter().for_each(|earlier| earlier.put(table, &project));
-        detail.put(table, &project);
         if *detail.seqs.start() == event.seq && session.started.imported.is_none() {
-            table.put(key(&["last", &project]), &detail.run.id);
+            table.put(key(&["last", &project]), detail.run.id.clone());
         }
+        detail.put(table, &project);
     }
     streams::add(table, &event.stream, session.events, event.seq)?;
     session.events += 1;
-    table.put(session_key, &session);
+    table.put(session_key, session);
     Ok(())
 }
 

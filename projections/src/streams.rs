@@ -16,9 +16,9 @@ fn chunk_key(stream: &str, index: usize) -> String {
 /// `position` counts the stream's earlier events.
 pub(crate) fn add(table: &mut Table, stream: &str, position: usize, seq: u64) -> Result<()> {
     let key = chunk_key(stream, position / PER_CHUNK);
-    let mut chunk: Vec<u64> = table.get(&key)?.unwrap_or_default();
+    let mut chunk: Vec<u64> = table.take(&key)?.unwrap_or_default();
     chunk.push(seq);
-    table.put(key, &chunk);
+    table.put(key, chunk);
     Ok(())
 }
 
@@ -29,7 +29,7 @@ pub(crate) fn fold_memory(table: &mut Table, event: &Recorded) -> Result<()> {
     }
     let count_key = key(&["length", MEMORY_STREAM]);
     let position: usize = table.get(&count_key)?.unwrap_or_default();
-    table.put(count_key, &(position + 1));
+    table.put(count_key, position + 1);
     add(table, MEMORY_STREAM, position, event.seq)
 }
 

@@ -8,6 +8,8 @@ use serde::de::DeserializeOwned;
 
 use crate::Result;
 
+const ONE_TYPE: &str = "a key has one type of row";
+
 pub struct Table {
     pub db: sled::Db,
     /// `None` is a removal.
@@ -27,7 +29,9 @@ impl<T: Serialize + Any + Send + Sync> Row for T {
 
 /// Parts are joined by NUL, which no path or name contains, so one prefix never matches another's rows.
 pub fn key(parts: &[&str]) -> String {
-    parts.iter().flat_map(|part| [*part, "\0"]).collect()
+    let mut key = String::with_capacity(parts.iter().map(|part| part.len() + 1).sum());
+    key.extend(parts.iter().flat_map(|part| [*part, "\0"]));
+    key
 }
 
 /// A number that sorts as text.
@@ -41,10 +45,18 @@ impl Table {
     }
 
     pub fn get<T: DeserializeOwned + Clone + Any>(&self, key: &str) -> Result<Option<T>> {
-        let typed = |row: &dyn Row| (row as &dyn Any).downcast_ref::<T>().expect("a key has one type of row").clone();
+        let typed = |row: &dyn Row| (row as &dyn Any).downcast_ref::<T>().expect(ONE_TYPE).clone();
         match self.pending.get(key) {
             Some(pending) => Ok(pending.as_deref().map(typed)),
             None => Ok(self.db.get(key)?.as_deref().map(serde_json::from_slice).transpose()?),
+        }
+    }
+
+    /// Spares a copy of a row that is to be changed, and so must be put back.
+    pub fn take<T: DeserializeOwned + Clone + Any>(&mut self, key: &str) -> Result<Option<T>> {
+        match self.pending.get_mut(key).and_then(Option::take) {
+            Some(row) => Ok(Some(*(row as Box<dyn Any>).downcast().expect(ONE_TYPE))),
+            None => self.get(key),
         }
     }
 
@@ -53,8 +65,8 @@ impl Table {
         self.db.scan_prefix(prefix).values().map(|row| Ok(serde_json::from_slice(&row?)?))
     }
 
-    pub fn put(&mut self, key: String, row: &(impl Serialize + Clone + Any + Send + Sync)) {
-        self.pending.insert(key, Some(Box::new(row.clone())));
+    pub fn put(&mut self, key: String, row: impl Serialize + Any + Send + Sync) {
+        self.pending.insert(key, Some(Box::new(row)));
     }
 
     pub fn remove(&mut self, key: String) {

@@ -4,21 +4,19 @@ use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
 use reverie_core::event::Recorded;
 use reverie_store::Reader;
 use serde::{Deserialize, Serialize};
 
 use crate::table::Table;
-use crate::{Result, audit, decode, hidden, runs, streams};
+use crate::{Result, audit, decode, hidden, read_ahead, runs, streams};
 
 /// Raise this when a row changes shape or meaning. Old views are then rebuilt.
 const LAYOUT: u32 = 6;
 const SEAL: &str = "sealed";
 const APPLIED: &str = "applied";
 const EVENTS_PER_BATCH: u64 = 1024;
-const LANES: usize = 2;
 const CACHE_BYTES: u64 = 8 << 20;
 
 pub struct Views {
@@ -61,7 +59,7 @@ impl Views {
     /// Closes the database so that the next `open` may trust it.
     pub fn seal(self) -> Result<()> {
         let Self { mut table, applied, folder } = self;
-        table.put(APPLIED.to_owned(), &applied);
+        table.put(APPLIED.to_owned(), applied);
         table.store()?;
         table.db.flush()?;
         drop(table);
@@ -84,16 +82,7 @@ impl Views {
         };
         while self.applied.seq < log.last_seq() {
             let firsts = (self.applied.seq + 1..=log.last_seq()).step_by(EVENTS_PER_BATCH as usize);
-            // Checking and decoding cost more than folding, so they run ahead, in lanes that take turns.
-            std::thread::scope(|scope| {
-                let lanes: [_; LANES] = std::array::from_fn(|lane| {
-                    let ((sender, batches), mut own) =
-                        (mpsc::sync_channel(1), firsts.clone().skip(lane).step_by(LANES));
-                    scope.spawn(move || own.all(|first| sender.send(read(first)).is_ok()));
-                    batches
-                });
-                lanes.iter().cycle().map_while(|lane| lane.recv().ok()).try_for_each(|batch| self.apply(&batch?))
-            })?;
+            read_ahead(firsts, read, |batch| self.apply(&batch))?;
         }
         Ok(())
     }

@@ -53,14 +53,22 @@ impl Reader {
 
     /// The records in `seqs` that exist, each checked against the chain.
     pub fn range(&self, seqs: RangeInclusive<u64>) -> Result<Vec<Record>> {
-        let (mut next, last) = (1.max(*seqs.start()), self.last_seq().min(*seqs.end()));
         let mut records = Vec::new();
+        self.read(seqs, &mut None, &mut records).map(|()| records)
+    }
+
+    /// `open` is the segment that was last read, by its first number.
+    fn read(&self, seqs: RangeInclusive<u64>, open: &mut Option<(u64, File)>, records: &mut Vec<Record>) -> Result<()> {
+        let (mut next, last) = (1.max(*seqs.start()), self.last_seq().min(*seqs.end()));
         while next <= last {
             let (segment, span) = self.locate(next, last)?;
             // The bytes before a record are always the link it continues.
             let mut bytes = vec![0; CHAIN_BYTES + span.len()];
-            let read = |file: File| file.read_exact_at(&mut bytes, (span.start - CHAIN_BYTES) as u64);
-            File::open(&segment.path).and_then(read).at(&segment.path)?;
+            let (_, file) = match open {
+                Some(same) if same.0 == segment.first_seq => same,
+                _ => open.insert((segment.first_seq, File::open(&segment.path).at(&segment.path)?)),
+            };
+            file.read_exact_at(&mut bytes, (span.start - CHAIN_BYTES) as u64).at(&segment.path)?;
             let mut at = 0;
             while at < span.len() {
                 let damage = |problem| segment.damage(span.start + at, next, problem);
@@ -75,14 +83,14 @@ impl Reader {
                 next += 1;
             }
         }
-        Ok(records)
+        Ok(())
     }
 
     /// The records with these sequence numbers, which must ascend.
     pub fn pick(&self, seqs: &[u64]) -> Result<Vec<Record>> {
-        let mut records = Vec::with_capacity(seqs.len());
+        let (mut records, mut open) = (Vec::with_capacity(seqs.len()), None);
         for stretch in seqs.chunk_by(|a, b| a + 1 == *b) {
-            records.extend(self.range(stretch[0]..=stretch[stretch.len() - 1])?);
+            self.read(stretch[0]..=stretch[stretch.len() - 1], &mut open, &mut records)?;
         }
         Ok(records)
     }

@@ -82,9 +82,9 @@ impl<P: Page> Engine<'_, P> {
                 self.act(Action::Fill { text: text.clone() }, vec![control.clone()]).await?;
                 self.act(Action::Press { key: "Enter".to_owned() }, vec![control]).await
             }
-            Instruction::Check(conditions) => common::check(self.page, conditions.clone(), self.clause.waits)
-                .await
-                .map_err(|error| self.halt(error))?,
+            Instruction::Check(conditions, waits) => {
+                common::check(self.page, conditions.clone(), *waits).await.map_err(|error| self.halt(error))?
+            }
             Instruction::Pause(duration) => common::pause(self.page, *duration).await.map_err(|error| self.halt(error)),
             Instruction::Save { name, source } => {
                 common::save(self.page, name, source, self.patience).await.map_err(|error| self.halt(error))?

@@ -20,6 +20,7 @@ use reverie_core::Result;
 use reverie_core::event::{Entry, Event, MEMORY_STREAM};
 use reverie_core::memory::{Channel, Memory, clean};
 use reverie_core::redact::Redactor;
+use reverie_projections::read_ahead;
 use reverie_projections::search::{Index, Vectors};
 use tokio::runtime::Handle;
 
@@ -87,12 +88,19 @@ impl Memories {
 
 impl Desk {
     fn catch_up(&mut self, cx: &Context) -> Result<()> {
-        for seqs in cx.view(|views| views.seqs_of(MEMORY_STREAM, self.applied + 1..=u64::MAX))?.chunks(EVENTS_PER_READ)
-        {
-            cx.daemon.journal.read(seqs)?.iter().for_each(|recorded| self.memory.fold(recorded));
-            self.applied = seqs[seqs.len() - 1];
-        }
-        Ok(())
+        let (seqs, journal) =
+            (cx.view(|views| views.seqs_of(MEMORY_STREAM, self.applied + 1..=u64::MAX))?, &cx.daemon.journal);
+        read_ahead(
+            seqs.chunks(EVENTS_PER_READ),
+            |seqs| journal.read(seqs),
+            |events| {
+                for recorded in &events {
+                    self.memory.fold(recorded);
+                    self.applied = recorded.seq;
+                }
+                Ok(())
+            },
+        )
     }
 
     /// Only a search pays for the index.

@@ -84,7 +84,7 @@ impl Stored {
             let ends_with_that_check =
                 || match (step::parse(&text).ok().and_then(|mut clauses| clauses.pop()), moves.last()) {
                     (Some(last), Some(Move::Check { that, .. })) => {
-                        matches!(last.instruction, Instruction::Check(conditions) if conditions == *that)
+                        matches!(last.instruction, Instruction::Check(conditions, _) if conditions == *that)
                     }
                     _ => true,
                 };

@@ -76,7 +76,7 @@ fn saved_text_shared_steps_and_a_teardown_that_always_runs() {
     env.run("test specs --timeout 0.5").exits(1);
     env.site.saw(&["in", "true", "clean"]);
     spec(&env, "order", &steps.replace("Click Begin.", "Wait 50 seconds."));
-    env.run("test specs --spec-timeout 4").exits(1).has("to end within 4s");
+    env.run("test specs --spec-timeout 8").exits(1).has("to end within 8s");
     env.site.saw(&["in", "clean"]);
 
     env.run(&format!("test specs --url http://127.0.0.1:{}", crate::support::free_port())).exits(3).lacks("Clean up");

@@ -24,7 +24,7 @@ impl Engine for Builtin {
                 return Err(Halt::unsure(format!("cannot understand {}", reverie_core::text::quoted(&unread))).into());
             }
         };
-        if matches!(clause.instruction, Instruction::Check(_) | Instruction::Pause(_) | Instruction::Save { .. }) {
+        if matches!(clause.instruction, Instruction::Check(..) | Instruction::Pause(_) | Instruction::Save { .. }) {
             return sure(Next::Clause, clause.text.clone());
         }
         let mut fence = Fence::new(driver.page, None);

@@ -89,7 +89,7 @@ impl Part {
     }
 
     pub fn is_check(&self) -> bool {
-        matches!(self, Self::Clause(Clause { instruction: Instruction::Check(_), .. }))
+        matches!(self, Self::Clause(Clause { instruction: Instruction::Check(..), .. }))
     }
 }
 

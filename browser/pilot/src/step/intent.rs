@@ -70,7 +70,7 @@ fn place_for_fills(clauses: &[Clause]) -> usize {
         // "Check out" reads as a box to tick, until the page shows a button of that name.
         _ => commits("", &clause.text) && (presses(clause) || clauses.len() == 1),
     };
-    let is_check = |clause: &Clause| matches!(clause.instruction, Instruction::Check(_));
+    let is_check = |clause: &Clause| matches!(clause.instruction, Instruction::Check(..));
     let before_checks = clauses.iter().rposition(|clause| !is_check(clause)).map_or(0, |at| at + 1);
     let only_opens = |clause: &Clause| {
         matches!(

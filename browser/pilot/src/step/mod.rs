@@ -41,13 +41,11 @@ pub struct Clause {
     pub seeks: bool,
     /// It is part of an intent. Unlike a spec, that asks for a result and does not test how the page is worded.
     pub is_intent: bool,
-    /// How long its check may wait, if that is longer than usual.
-    pub waits: Option<Duration>,
 }
 
 impl Clause {
     fn new(text: String, instruction: Instruction) -> Self {
-        Self { text, instruction, tentative: false, which: None, seeks: false, is_intent: false, waits: None }
+        Self { text, instruction, tentative: false, which: None, seeks: false, is_intent: false }
     }
 }
 
@@ -93,7 +91,8 @@ pub enum Instruction {
         text: String,
         field: Target,
     },
-    Check(Vec<Condition>),
+    /// With how long it may wait, if the step says.
+    Check(Vec<Condition>, Option<Duration>),
     Pause(Duration),
     Save {
         name: String,
@@ -145,10 +144,10 @@ fn read(tokens: &[Token]) -> Result<Clause, String> {
     ];
     let text = spell(tokens);
     if let Some(conditions) = checks::read(tokens) {
-        return Ok(Clause::new(text, Instruction::Check(conditions)));
+        return Ok(Clause::new(text, Instruction::Check(conditions, None)));
     }
     if let Some((longest, conditions)) = checks::long_wait(tokens) {
-        return Ok(Clause { waits: Some(longest), ..Clause::new(text, Instruction::Check(conditions)) });
+        return Ok(Clause::new(text, Instruction::Check(conditions, Some(longest))));
     }
     let sought = SEEKING.iter().find_map(|opening| pattern::fit(opening, tokens, |found| Some(found[0].to_vec())));
     let tokens = sought.as_deref().unwrap_or(tokens);

@@ -19,7 +19,7 @@ fn reading(step: &str) -> String {
             format!("{values:?}{}", button.as_ref().map(|button| format!(" then {button}")).unwrap_or_default())
         }
         Instruction::Search { text, .. } => format!("search '{text}'"),
-        Instruction::Check(all) => all.iter().map(Condition::to_string).collect::<Vec<_>>().join(" & "),
+        Instruction::Check(all, _) => all.iter().map(Condition::to_string).collect::<Vec<_>>().join(" & "),
         Instruction::Pause(duration) => format!("pause {duration:?}"),
         Instruction::Save { name, source } => format!("{name} = {source}"),
     };

@@ -112,7 +112,7 @@ fn collect(folder: &Path, specs: &mut Vec<PathBuf>) -> Result<()> {
 }
 
 fn is_check(clause: &Clause) -> bool {
-    matches!(clause.instruction, Instruction::Check(_))
+    matches!(clause.instruction, Instruction::Check(..))
 }
 
 fn job(cx: &Context, args: &Args, path: &Path, mut spec: Spec, given: &Given) -> Result<Job> {
