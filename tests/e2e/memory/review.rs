@@ -106,3 +106,16 @@ fn a_key_does_not_accept_words_that_were_not_on_the_screen() {
     review.press("a").shows(&["Swapped", "changed while it was on the screen"]);
     env.ok("recall").has("[unreviewed] Swapped");
 }
+
+#[test]
+fn an_edit_does_not_replace_words_that_were_not_on_the_screen() {
+    let env = repo();
+    let id = env.capture("Shown");
+    let mut review = Terminal::run(env.command("review").env("EDITOR", "echo again >>"));
+    review.shows(&["Shown"]);
+    env.ok(&format!("review --edit {id}=Swapped"));
+    review.press("e").shows(&["Swapped", "changed while it was on the screen", "e has your words"]);
+    assert_eq!(env.recalled(""), ["Swapped"]);
+    review.press("e").shows(&["edit; it is"]);
+    assert_eq!(Vec::from_iter(env.recalled("")[0].split_whitespace()), ["Shown", "again", "again"]);
+}

@@ -40,6 +40,8 @@ struct Sitting {
     queue: Vec<ConclusionId>,
     steps: Vec<Step>,
     screen: Screen,
+    /// An edit that was refused, which the next edit of that card starts from.
+    draft: Option<(ConclusionId, String)>,
 }
 
 fn ask(client: &Client, args: Args) -> Result<Review> {
@@ -58,7 +60,7 @@ pub fn run(client: &Client, args: Args) -> Result<Output> {
         return Ok(Output { body: "no conclusion waits for review".to_owned(), exit_code: 0 });
     }
     let screen = Screen { total: queue.len(), ..Screen::default() };
-    let mut sitting = Sitting { client: client.clone(), queue, steps: Vec::new(), screen };
+    let mut sitting = Sitting { client: client.clone(), queue, steps: Vec::new(), screen, draft: None };
     let outcome = ratatui::try_init().map_err(lost_terminal).and_then(|mut terminal| sitting.go_on(&mut terminal));
     ratatui::restore();
     outcome.map(|()| Output { body: sitting.summary(), exit_code: 0 })
@@ -137,11 +139,16 @@ impl Sitting {
     }
 
     fn edit(&mut self, terminal: &mut DefaultTerminal) -> Result<()> {
-        let Some(Card { id, text, .. }) = &self.screen.card else { return Ok(()) };
+        let Some(Card { id, text, version, .. }) = &self.screen.card else { return Ok(()) };
+        let (id, draft) = (id.clone(), self.draft.as_ref().filter(|(of, _)| of == id));
         ratatui::restore();
-        let edited = in_editor(&self.client, text);
+        let edited = in_editor(&self.client, draft.map_or(text, |(_, words)| words).trim_end());
         *terminal = ratatui::try_init().map_err(lost_terminal)?;
-        self.record(Args { edit: vec![(id.clone(), edited?)], ..Args::default() }, None)
+        let edited = edited?;
+        let saved = self.record(Args::of_card(id.clone(), *version, None, Some(edited.clone())), None);
+        self.draft = (saved.is_err() && !edited.trim().is_empty()).then_some((id, edited));
+        let kept = if self.draft.is_some() { " (e has your words)" } else { "" };
+        saved.map_err(|error| Error { message: error.message + kept, ..error })
     }
 
     fn undo(&mut self) -> Result<()> {
