@@ -11,6 +11,7 @@ mod dashboard;
 mod engines;
 mod extension;
 mod files;
+mod hint;
 mod home;
 mod hooks;
 mod mcp;

@@ -29,6 +29,7 @@ pub struct Envelope {
 
 /// The daemon has no environment or working directory of its own, so each request brings them.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(Default))]
 pub struct Caller {
     pub cwd: PathBuf,
     pub env: BTreeMap<String, String>,

@@ -58,7 +58,7 @@ impl Args {
         if !(self.yes || caller.has_terminal && agrees()) {
             return Err(Error::refused(
                 format!("running this was not confirmed: {command}"),
-                format!("reverie exec {} --yes", checkpoint.id),
+                caller.aim(&format!("reverie exec {} --yes", checkpoint.id)),
             ));
         }
         begin(true)?;

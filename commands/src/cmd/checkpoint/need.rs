@@ -19,14 +19,14 @@ pub async fn wait_for_need(cx: &Context, timeout: Duration) -> Result<Done> {
         newest.mark_unchanged();
         let Holder { detail, session } = Holder::of(cx)?;
         if let Some(checkpoint) = detail.checkpoints.iter().find(|checkpoint| checkpoint.status == Status::Pending) {
-            let next = checkpoint.next_command();
+            let next = cx.caller.aim(&format!("reverie {}", checkpoint.next_command()));
             session.iter().for_each(|session| drop(session.driving.need.lock().take()));
             return Ok(Done::new(
-                format!("needs admin: {checkpoint}\nnext: reverie {next}"),
+                format!("needs admin: {checkpoint}\nnext: {next}"),
                 json!({ "needs": "admin", "checkpoint": checkpoint }),
             ));
         }
-        if let Some(need) = session.as_deref().and_then(need_of) {
+        if let Some(need) = session.as_deref().and_then(|session| need_of(cx, session)) {
             return Ok(need);
         }
         if look == 0 {
@@ -43,16 +43,18 @@ pub async fn wait_for_need(cx: &Context, timeout: Duration) -> Result<Done> {
 }
 
 /// A pause is reported once.
-fn need_of(session: &Session) -> Option<Done> {
+fn need_of(cx: &Context, session: &Session) -> Option<Done> {
     // That of a checkpoint is reported as the checkpoint, for as long as it is pending.
-    if let Some(pause) = session.driving.need.lock().take().filter(|pause| pause.status != Stop::Admin) {
+    if let Some(mut pause) = session.driving.need.lock().take().filter(|pause| pause.status != Stop::Admin) {
+        // Whoever set it driving may have named the session by a variable.
+        pause.next = cx.caller.aim(&pause.next);
         let needs = if matches!(pause.status, Stop::Done | Stop::Failed) { "review" } else { "steer" };
         return Some(Done::new(format!("needs {needs}: {pause}"), json!({ "needs": needs, "pause": pause })));
     }
     let mut asked = session.narrator.question()?;
     session.redactor.lock().redact(&mut asked);
     Some(Done::new(
-        format!("needs person: {asked}\nnext: reverie reply"),
+        format!("needs person: {asked}\nnext: {}", cx.caller.aim("reverie reply")),
         json!({ "needs": "person", "question": asked }),
     ))
 }

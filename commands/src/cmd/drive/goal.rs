@@ -14,6 +14,9 @@ impl Command for Args {
 
     async fn run(self, cx: &Context) -> Result<Done> {
         Seat::without_meaning(cx, Choice::Builtin).await?.set_goal(self.goal, &[]).await?;
-        Ok(Done::new("goal set\nnext: reverie suggest", serde_json::json!({ "ok": true })))
+        Ok(Done::new(
+            format!("goal set\nnext: {}", cx.caller.aim("reverie suggest")),
+            serde_json::json!({ "ok": true }),
+        ))
     }
 }

@@ -84,7 +84,8 @@ impl Command for Args {
             end
         });
         if !self.foreground {
-            return Ok(Either::One(Done::new("the pilot is working\nnext: reverie wait", json!({ "started": true }))));
+            let text = format!("the pilot is working\nnext: {}", cx.caller.aim("reverie wait"));
+            return Ok(Either::One(Done::new(text, json!({ "started": true }))));
         }
         let end = tokio::select! {
             end = &mut flying => end,

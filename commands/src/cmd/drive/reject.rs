@@ -21,6 +21,9 @@ impl Command for Args {
         let what =
             seat.state.task.as_mut().and_then(|task| task.decline(self.hint.clone())).ok_or_else(none_pending)?;
         let seq = seat.gate.session.record(Declined { what, hint: self.hint }).await?;
-        Ok(Done::new("rejected\nnext: reverie suggest", serde_json::json!({ "ref": seq })))
+        Ok(Done::new(
+            format!("rejected\nnext: {}", cx.caller.aim("reverie suggest")),
+            serde_json::json!({ "ref": seq }),
+        ))
     }
 }

@@ -94,7 +94,7 @@ impl DriveReport {
             Ok(()) => Yielded {
                 status: Stop::Budget,
                 reason: "there is more to do".to_owned(),
-                next: format!("reverie {again}"),
+                next: cx.caller.aim(&format!("reverie {again}")),
             },
             Err(pause) if pause.stop == Stop::Admin => {
                 let raised = Raised::new(fastrand::u32(..), &pause.reason, None, None, "escalation");

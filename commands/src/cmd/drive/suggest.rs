@@ -31,7 +31,7 @@ impl Command for Args {
             Ok(mut proposal) => {
                 cx.redact(&mut proposal.told);
                 Ok(Either::One(Done::new(
-                    format!("{}\nnext: reverie accept", proposal.told),
+                    format!("{}\nnext: {}", proposal.told, cx.caller.aim("reverie accept")),
                     serde_json::json!(proposal.told),
                 )))
             }

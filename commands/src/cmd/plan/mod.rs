@@ -31,12 +31,16 @@ pub struct PlanReport {
     /// In text, only this step is worth repeating.
     #[serde(skip)]
     marked: Option<usize>,
+    /// Where to read of that checkpoint.
+    #[serde(skip)]
+    hint: String,
 }
 
 impl PlanReport {
     fn current(cx: &Context) -> Result<Self> {
         let detail = cx.run(None)?;
-        Ok(Self { run: detail.run.id, test: detail.plan, notes_loaded: None, checkpoint: None, marked: None })
+        let (run, hint) = (detail.run.id, cx.caller.aim("see `reverie checkpoints`"));
+        Ok(Self { run, test: detail.plan, notes_loaded: None, checkpoint: None, marked: None, hint })
     }
 
     /// A new plan starts from one tab, whatever the last one opened.
@@ -48,7 +52,7 @@ impl PlanReport {
     }
 }
 
-reverie_core::texts!(PlanReport { ; run, test, notes_loaded, checkpoint, marked });
+reverie_core::texts!(PlanReport { ; run, test, notes_loaded, checkpoint, marked, hint });
 
 impl Reply for PlanReport {}
 
@@ -59,6 +63,6 @@ impl fmt::Display for PlanReport {
             Some(step) => write!(f, "{step}\n{}, {} of {} done", plan.result, plan.steps_done(), plan.steps.len()),
             None => write!(f, "run {}\n{plan}", self.run),
         }?;
-        self.checkpoint.iter().try_for_each(|id| write!(f, "\nraised the checkpoint {id}; see `reverie checkpoints`"))
+        self.checkpoint.iter().try_for_each(|id| write!(f, "\nraised the checkpoint {id}; {}", self.hint))
     }
 }
