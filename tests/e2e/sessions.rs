@@ -1,5 +1,7 @@
+use std::process::Stdio;
+
 use crate::inspect::{column, kill_9};
-use crate::support::{Env, Ran, eventually, give_display};
+use crate::support::{Env, Owned, Ran, eventually, give_display};
 
 #[test]
 fn sessions_and_projects_have_their_own_cookies() {
@@ -75,4 +77,35 @@ fn runs_are_ignored_by_git_with_or_without_init() {
     env.ok("init");
     env.git("status --porcelain --untracked-files=all").has("specs/README.md").lacks("runs/");
     env.ok("init").has("already there");
+}
+
+#[test]
+fn each_next_step_names_the_session_that_the_command_named() {
+    let env = Env::new();
+    let page = "<label>Name <input></label><button>Add</button>";
+    let run = |line: &str| env.run(&format!("--session shop {line}"));
+    let leads_to = |line: &str, next: &str| run(line).has(&format!("reverie --session shop {next}"));
+    let start = format!("start --headless --url {}", env.site.page("/", page));
+    run(&start).exits(0);
+    leads_to(&start, "goto");
+    leads_to("goal \"Type 'ada' into Name, then click Add\"", "suggest");
+    leads_to("suggest", "accept");
+    leads_to("reject", "suggest");
+    leads_to("step --goal \"Type 'ada' into Name, then click Add\"", "step");
+
+    leads_to("ask Ready? --timeout 0", "reply");
+    let _asker = Owned(env.command("--session shop ask Ready?").stdout(Stdio::null()).spawn().unwrap());
+    eventually("the question", || run("wait --timeout 1").text.contains("needs person"));
+    leads_to("wait", "reply");
+    run("reply").exits(0);
+
+    run("plan --step '[admin] Seed the shop `true`' --step '[admin] Look in the till'").exits(0);
+    leads_to("pilot", "wait");
+    let waited = leads_to("wait", "exec").text;
+    let next = waited.rsplit("next: reverie ").next().unwrap();
+    env.run(next).exits(2).has(&format!("reverie {} --yes", next.trim()));
+    env.ok(&format!("{next} --yes"));
+    leads_to("mark 2 running", "checkpoints");
+    let manual = run("checkpoints --json").json()["checkpoints"][1]["id"].take();
+    leads_to(&format!("exec {} --yes", manual.as_str().unwrap()), "resolve");
 }

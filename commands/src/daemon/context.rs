@@ -151,26 +151,7 @@ impl Context {
     /// Redacts an error, and makes its hint a command for the same session.
     pub fn present(&self, mut error: Error) -> Error {
         self.redact(&mut error);
-        let is_usable = |name: &&String| check_session_name(name).is_ok() && !error.hint.contains("--session");
-        if let (Some(name), Some(command)) =
-            (self.caller.session.as_ref().filter(is_usable), error.hint.strip_prefix("reverie "))
-        {
-            error.hint = format!(
-                "reverie --session {name} {}",
-                command.replace("then: reverie ", &format!("then: reverie --session {name} "))
-            );
-        }
-        // These are about reverie's own browsers, or about all of the user's.
-        let is_elsewhere =
-            |command: &&str| ["start", "extension", "browsers", "--"].iter().any(|it| command.starts_with(it));
-        if let (Some(id), Some(command)) = (
-            self.caller.browser.as_ref().filter(|id| check_session_name(id).is_ok()),
-            error.hint.strip_prefix("reverie ").filter(|command| !is_elsewhere(command)),
-        ) {
-            error.hint =
-                format!("reverie --browser {id} {}", command.replace("reverie ", &format!("reverie --browser {id} ")));
-        }
-        error
+        Error { hint: self.caller.aim(&error.hint), ..error }
     }
 
     /// Prints a reply now, ahead of the command's last.
