@@ -81,6 +81,18 @@ pub fn program() -> Result<&'static PathBuf> {
     PROGRAM.as_ref().map_err(Error::clone)
 }
 
+/// The path for other programs to keep. A package manager's link outlives the versioned file that it points at.
+pub fn lasting_program(caller: &Caller) -> Result<PathBuf> {
+    let linked = which::which_in("reverie", caller.var("PATH"), &caller.cwd).ok();
+    linked.filter(|link| is_program(link)).map_or_else(|| program().cloned(), Ok)
+}
+
+/// Whether that path starts this program, from any folder.
+pub fn is_program(path: &Path) -> bool {
+    let running = program().ok().and_then(|running| running.canonicalize().ok());
+    path.is_absolute() && path.canonicalize().is_ok_and(|real| Some(real) == running)
+}
+
 /// When this program's file was written, which tells a newer binary from the daemon that it should replace.
 pub fn build_time() -> u128 {
     let modified = std::env::current_exe().and_then(|program| program.metadata()?.modified());

@@ -44,11 +44,6 @@ pub struct Launch {
 
 impl Launch {
     pub fn of(Client { home, caller }: &Client) -> Result<Self> {
-        let running = protocol::program()?;
-        // A package manager's link outlives the versioned file that it points at.
-        let linked = which::which_in("reverie", caller.var("PATH"), &caller.cwd).ok();
-        let linked =
-            linked.filter(|link| link.is_absolute() && link.canonicalize().ok() == running.canonicalize().ok());
         let is_moved = caller.var(DATA_VARIABLE).or(caller.var("XDG_DATA_HOME")).is_some();
         // A session that is named in one shell is not meant for every agent.
         let is_read = |name: &&String| {
@@ -56,7 +51,7 @@ impl Launch {
                 && ![DATA_VARIABLE, "REVERIE_SESSION"].contains(&name.as_str())
         };
         Ok(Self {
-            program: literal(linked.as_ref().unwrap_or(running))?,
+            program: literal(&protocol::lasting_program(caller)?)?,
             data: is_moved.then(|| literal(&home.0)).transpose()?,
             variables: caller.env.keys().filter(is_read).cloned().collect(),
             earlier_programs: BTreeSet::new(),

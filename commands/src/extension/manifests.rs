@@ -78,10 +78,16 @@ fn installed_browsers(Client { caller, .. }: &Client) -> Vec<PathBuf> {
     BROWSERS.into_iter().filter_map(find).collect()
 }
 
-fn launcher_script(home: &Home) -> Result<String> {
-    let program = protocol::program()?;
+fn launcher_script(home: &Home, program: &Path) -> String {
     let quoted = |path: &Path| shlex::try_quote(&path.to_string_lossy()).expect("a path has no NUL").into_owned();
-    Ok(format!("#!/bin/sh\nREVERIE_HOME={} exec {} native-host \"$@\"\n", quoted(&home.0), quoted(program)))
+    format!("#!/bin/sh\nREVERIE_HOME={} exec {} native-host \"$@\"\n", quoted(&home.0), quoted(program))
+}
+
+/// By whatever path, as the link that it names may be on no `PATH` now.
+fn launches_this(home: &Home) -> bool {
+    let script = fs::read_to_string(launcher(home)).unwrap_or_default();
+    let program = shlex::split(&script).into_iter().flatten().skip_while(|word| word != "exec").nth(1);
+    program.map(PathBuf::from).is_some_and(|path| protocol::is_program(&path) && script == launcher_script(home, &path))
 }
 
 /// Returns the manifests.
@@ -98,7 +104,7 @@ pub fn write(client: &Client, ProfileFlags { folders }: &ProfileFlags) -> Result
         return Err(Error::refused(message, "start your browser once, or name its folder with --user-data-dir"));
     }
     home.create()?;
-    files::write_private(&launcher, launcher_script(home)?.as_bytes())?;
+    files::write_private(&launcher, launcher_script(home, &protocol::lasting_program(&client.caller)?).as_bytes())?;
     fs::set_permissions(&launcher, Permissions::from_mode(0o700)).map_err(cannot("write", &launcher))?;
     let list: String = paths.iter().map(|path| format!("{}\n", path.display())).collect();
     files::write_private(&folder(home).join(WRITTEN), list.as_bytes())?;
@@ -118,9 +124,7 @@ pub fn check(home: &Home) -> Result<String> {
     let broken = |what: &str| Err(Error::failed(what, "reverie extension"));
     match written(home).len() {
         0 => broken("no browser has a manifest that names it"),
-        _ if fs::read_to_string(launcher(home)).ok() != Some(launcher_script(home)?) => {
-            broken("browsers would start another copy of reverie")
-        }
+        _ if !launches_this(home) => broken("browsers would start another copy of reverie"),
         count => Ok(format!("named in {}", counted(count, "manifest"))),
     }
 }

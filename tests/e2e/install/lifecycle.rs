@@ -95,6 +95,25 @@ fn a_link_on_the_path_is_registered_in_place_of_its_target() {
 }
 
 #[test]
+fn the_native_host_is_started_by_that_link_and_so_outlives_an_upgrade() {
+    let mut user = User::new();
+    let link = user.path("bin/reverie");
+    fs::create_dir(user.path("bin")).unwrap();
+    user.move_program("1.0/reverie");
+    symlink(&user.program, &link).unwrap();
+    user.ok("extension --user-data-dir profile");
+
+    user.move_program("1.1/reverie");
+    user.doctor().has("FAIL native host");
+    fs::remove_dir_all(user.path("1.0")).unwrap();
+    fs::remove_file(&link).unwrap();
+    symlink(&user.program, &link).unwrap();
+    let mut host = user.env.program(user.env.home().join("extension/host"), "chrome-extension://unknown/");
+    Ran::of(&mut host).exits(2).has("reverie allow");
+    Ran::of(user.command("doctor").env("PATH", "")).has("ok   native host");
+}
+
+#[test]
 fn uninstall_keeps_what_came_later_even_without_its_receipt() {
     let user = User::new();
     user.ok(ALL);
