@@ -116,3 +116,22 @@ fn a_remote_browser_is_driven_and_left_running() {
     env.site.saw(&["target", "target"]);
     assert!(remote.0.try_wait().unwrap().is_none());
 }
+
+#[test]
+fn every_switch_is_read_alike() {
+    let env = Env::with_page("<button>Add</button>");
+    env.ok("plan --step 'Click Add'");
+    let start = "--session other start --headless --voice espeak --url about:blank";
+    for (name, line) in [
+        ("REVERIE_INSECURE", start),
+        ("REVERIE_BLUETOOTH_AUDIO", start),
+        ("REVERIE_ESCALATION", "do 'Click Add'"),
+        ("REVERIE_PILOT_VISION", "pilot --foreground"),
+        ("REVERIE_UI_REVIEW", "pilot --foreground"),
+    ] {
+        Ran::of(env.command(line).env(name, "of")).exits(2).has(&format!("{name} is \"of\", which is neither"));
+    }
+    for value in ["OFF", " No ", "0", "False", "ON", "yes", "1", "True"] {
+        Ran::of(env.command("do 'Click Add'").env("REVERIE_ESCALATION", value)).exits(0);
+    }
+}

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use crate::files;
-use crate::settings::Settings;
+use crate::settings::{Settings, parse_switch};
 
 const OPENROUTER: &str = "https://openrouter.ai/api/v1";
 const JEV_USD_PER_TOKEN: f64 = 0.042e-6;
@@ -65,8 +65,9 @@ impl Engines<'_> {
         self.0.variable(&format!("REVERIE_{name}")).or(self.0.variable(&format!("LAYA_AGENT_{old}")))
     }
 
-    pub fn is_on(&self, name: &str) -> bool {
-        self.setting(name).is_none_or(|value| !["off", "0", "false", "no"].contains(&value.to_lowercase().as_str()))
+    /// These are on unless they are set.
+    pub fn is_on(&self, name: &str) -> Result<bool> {
+        self.setting(name).map_or(Ok(true), |text| parse_switch(&format!("REVERIE_{name}"), text))
     }
 
     pub fn number(&self, name: &str, usual: f64) -> Result<f64> {
@@ -240,7 +241,7 @@ impl Engines<'_> {
 
     pub fn stack(&self, sessions: Kind, choice: Choice) -> Result<Stack> {
         let (kind, escalation) = match choice {
-            Choice::Stack => (sessions, if self.is_on("ESCALATION") { self.chat(false)? } else { None }),
+            Choice::Stack => (sessions, if self.is_on("ESCALATION")? { self.chat(false)? } else { None }),
             Choice::Escalation => (
                 Kind::Builtin,
                 Some(self.chat(false)?.ok_or_else(|| {
@@ -259,6 +260,6 @@ impl Engines<'_> {
     pub fn pilot(&self) -> Result<Pilot> {
         let (step_ceiling, stuck_at) =
             (self.number("STEP_CEILING", 25.0)? as usize, self.number("PILOT_STUCK", 12.0)? as usize);
-        Ok(Pilot { chat: self.chat(true)?, has_vision: self.is_on("PILOT_VISION"), step_ceiling, stuck_at })
+        Ok(Pilot { chat: self.chat(true)?, has_vision: self.is_on("PILOT_VISION")?, step_ceiling, stuck_at })
     }
 }

@@ -55,7 +55,7 @@ impl Speaker {
         let Some(voice) = voice else { return Ok(Self::default()) };
         let (settings, usual) = (cx.settings()?, Bluetooth::default());
         let player = Program::find(&cx.caller, PLAYERS);
-        let is_wanted = matches!(settings.variable("REVERIE_BLUETOOTH_AUDIO"), Some("1" | "true" | "on" | "yes"));
+        let is_wanted = settings.switch("REVERIE_BLUETOOTH_AUDIO")? == Some(true);
         let bluetooth = Bluetooth {
             is_on: is_wanted && player.is_ok(),
             wake_seconds: number(settings, "REVERIE_AUDIO_WAKE", usual.wake_seconds)?.min(MAX_WAKE_SECONDS),

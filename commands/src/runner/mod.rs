@@ -161,7 +161,8 @@ impl<'a> Runner<'a> {
         let (variables, files_from) = (job.variables.clone(), job.files_from.clone());
         let gate =
             Gate { timeout: self.flags.timeout, variables, files_from, ..Gate::new(session.clone(), Actor::Builtin) };
-        let is_ci = cx.caller.var("CI").is_some_and(|value| !["0", "false"].contains(&value.to_lowercase().as_str()));
+        // Some services set it to their name.
+        let is_ci = cx.caller.var("CI").is_some_and(|text| crate::settings::parse_switch("CI", text).unwrap_or(true));
         let is_frozen = self.flags.frozen || (is_ci && !self.flags.heal && !job.is_updating);
         let replay = Replay {
             origin: Origin::of(job.url.as_str()),

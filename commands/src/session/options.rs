@@ -106,11 +106,7 @@ impl BrowserArgs {
                 return Err(invalid("a locale", locale, "name one such as de-DE"));
             }
         }
-        options.accept_invalid_certs = match settings.get("insecure").map(str::to_lowercase).as_deref() {
-            Some("true" | "1" | "yes" | "on") => true,
-            None | Some("false" | "0" | "no" | "off") => self.insecure,
-            Some(other) => return Err(invalid("a value for `insecure`", other, "set it to true or false")),
-        };
+        options.accept_invalid_certs = settings.switch("REVERIE_INSECURE")? == Some(true) || self.insecure;
         options.answer_dialogs = match pick(&self.dialogs, "dialogs").as_deref().map(str::to_lowercase).as_deref() {
             None => None,
             Some(answer @ ("accept" | "dismiss")) => Some(answer == "accept"),

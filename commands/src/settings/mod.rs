@@ -5,6 +5,7 @@ mod parse;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+pub use parse::parse_switch;
 use parse::{parse_config, parse_env, variable_for};
 use reverie_core::policy::Policy;
 use reverie_core::{Error, Result};
@@ -79,6 +80,11 @@ impl Settings {
 
     pub fn get(&self, key: &str) -> Option<&str> {
         self.variable(&variable_for(key))
+    }
+
+    /// Whether a variable is on, if it is set.
+    pub fn switch(&self, name: &str) -> Result<Option<bool>> {
+        self.variable(name).map(|text| parse_switch(name, text)).transpose()
     }
 
     /// A setting that only the user may make.

@@ -30,6 +30,18 @@ pub fn variable_for(key: &str) -> String {
     format!("REVERIE_{}", key.to_uppercase())
 }
 
+/// On or off. `name` is the variable that holds the text.
+pub fn parse_switch(name: &str, text: &str) -> Result<bool> {
+    match text.trim().to_lowercase().as_str() {
+        "on" | "true" | "yes" | "1" => Ok(true),
+        "off" | "false" | "no" | "0" => Ok(false),
+        _ => Err(Error::refused(
+            format!("the setting {name} is {}, which is neither on nor off", quoted(text)),
+            "set it to true or false",
+        )),
+    }
+}
+
 /// The file usually belongs to the project's app, so lines that mean nothing here are left alone.
 /// Values are literal: libraries for this format expand `$`, which silently changes a password.
 pub fn parse_env(text: &str) -> BTreeMap<String, String> {

@@ -27,3 +27,13 @@ fn a_reply_goes_to_a_model_only_if_the_user_turned_that_on() {
     env.stop_with("money.py must stay in ASCII, because the build server chokes on anything else.");
     eventually("the rules to stand in", || env.recalled("").len() == 3);
 }
+
+#[test]
+fn a_switch_that_is_neither_on_nor_off_sends_nothing_to_a_model() {
+    let (env, model) = (repo(), Model::new());
+    let settings = format!("TEXT_MODEL_BASE_URL={}\nREVERIE_CAPTURE_MODEL=disabled\n", model.url);
+    env.write("../.config/reverie/.env", settings);
+    env.stop_with("Remember: Weights are in grams.");
+    env.ok("status").has("REVERIE_CAPTURE_MODEL is \"disabled\", which is neither on nor off");
+    assert!(model.requests().is_empty() && env.recalled("") == ["Weights are in grams."]);
+}

@@ -73,7 +73,7 @@ fn enabled_repo(cx: &Context) -> Result<Option<(Checkout, String)>> {
 /// Only the user can have replies sent to a model, and say where to.
 fn chosen_model(cx: &Context) -> Result<Option<Chat>> {
     let settings = cx.settings()?;
-    if settings.variable(MODEL_SWITCH).is_none() || !Engines(settings).is_on("CAPTURE_MODEL") {
+    if settings.switch(MODEL_SWITCH)? != Some(true) {
         return Ok(None);
     }
     for name in [MODEL_SWITCH, "TEXT_MODEL_BASE_URL", "TEXT_MODEL_PROVIDER", "TEXT_MODEL_API_KEY"] {

@@ -63,7 +63,7 @@ impl Command for Args {
         cx.run(None)?.plan.ok_or_else(|| Error::refused("the session has no plan", "reverie spec <FILE>"))?;
         let (engines, own) = (Engines(cx.settings()?), Arc::new(cx.detached()));
         let (stall, reviews) =
-            (Duration::from_secs_f64(engines.number("STALL_SECONDS", 240.0)?), engines.is_on("UI_REVIEW"));
+            (Duration::from_secs_f64(engines.number("STALL_SECONDS", 240.0)?), engines.is_on("UI_REVIEW")?);
         let book = Logbook { operations_left: self.max, ..Logbook::default() };
         let mut flight = Flight {
             seat: Seat::take(&own, Choice::Stack).await?,
