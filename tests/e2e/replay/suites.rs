@@ -56,6 +56,26 @@ fn a_suite_runs_in_parallel_and_in_shards_and_writes_junit() {
 }
 
 #[test]
+fn a_suite_that_cannot_run_replaces_the_last_junit_report() {
+    let env = Env::new();
+    let errors = |part: &str| {
+        let read = "import xml.etree.ElementTree as t; r = t.parse('junit.xml'); print(r.getroot().get('errors'), 'error:', r.find('.//error').get('message'))";
+        Ran::of(env.program("python3", "-c").arg(read)).exits(0).has("1 error:").has(part);
+    };
+    env.write("junit.xml", "<testsuites errors='0'/>");
+    spec(&env, "a<b", "1. Click Log in.");
+    env.run("test specs --junit junit.xml").exits(2);
+    errors("specs/a<b.md: the spec checks nothing");
+
+    spec(&env, "a<b", "1. Check that the page shows 'Welcome'.");
+    Ran::of(env.command("test specs --junit junit.xml").env("REVERIE_BROWSER", "no-such-browser")).exits(3);
+    errors("no-such-browser");
+
+    env.run("test --junit 'specs/a<b.md'").exits(2).has("--junit");
+    assert!(std::fs::read_to_string(env.project.join("specs/a<b.md")).unwrap().contains("## Steps"));
+}
+
+#[test]
 fn saved_text_shared_steps_and_a_teardown_that_always_runs() {
     let env = Env::new();
     let order = "<button onclick=\"out.innerText = 'Order A' + Date.now() + ' is open'\">Begin</button>\

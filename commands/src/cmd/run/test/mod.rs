@@ -53,7 +53,7 @@ pub struct Args {
     /// The longest that a spec may take, in place of its `timeout:` [default: 300]
     #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
     spec_timeout: Option<Duration>,
-    /// Also write the results to this file, as JUnit XML
+    /// Also write the results to this file, as JUnit XML; if the specs cannot be run, it says why
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     /// Keep going, and run each spec again when it or one that it includes is saved
@@ -72,16 +72,32 @@ impl Command for Args {
     type Reply = Suite;
 
     async fn run(self, cx: &Context) -> Result<Suite> {
-        if self.watch {
-            return watch::run(cx, &self).await;
+        if let Some(spec) = self.junit.as_ref().filter(|path| prepare::is_markdown(path)) {
+            let message = format!("--junit would write its report over {}", spec.display());
+            return Err(Error::refused(message, "give it a file of its own, as in --junit results.xml"));
         }
-        self.run_specs(cx, prepare::all(cx, &self)?).await
+        let outcome = match self.watch {
+            true => watch::run(cx, &self).await,
+            false => async { self.run_specs(cx, prepare::all(cx, &self)?).await }.await,
+        };
+        outcome.map_err(|error| self.reported(cx, error))
     }
 }
 
 impl Args {
     pub fn of_spec(spec: PathBuf, url: String, flags: RunFlags) -> Self {
         Self { specs: vec![spec], url: Some(url), flags, ..Self::default() }
+    }
+
+    /// Puts the error in the place of the last report, which CI would otherwise show as this run's.
+    fn reported(&self, cx: &Context, error: Error) -> Error {
+        let error = cx.present(error);
+        match self.junit.iter().try_for_each(|path| junit::write_error(&error, &cx.caller.cwd.join(path))) {
+            Err(unwritten) if unwritten.message != error.message => {
+                Error { message: format!("{}; and {}", error.message, unwritten.message), ..error }
+            }
+            _ => error,
+        }
     }
 
     async fn run_specs(&self, cx: &Context, specs: Vec<Prepared>) -> Result<Suite> {

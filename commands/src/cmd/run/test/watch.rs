@@ -62,7 +62,7 @@ pub async fn run(cx: &Context, args: &Args) -> Result<Suite> {
             }
             // What was saved meanwhile is still to be run, once this is mended.
             Some(Err(error)) => {
-                let error = cx.present(error);
+                let error = args.reported(cx, error);
                 cx.emit(Done::new(print::describe(&error), json!({ "error": error }))).await;
             }
             None => {}
