@@ -1,28 +1,23 @@
 //! What an agent that has only the MCP tools may reach of this machine: the project's ordinary files, and the web.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, Path};
 
 use reverie_core::page::Action;
 use reverie_core::{Error, Result};
 
-use crate::project;
-
-/// With links followed, as far as it exists.
-fn real(path: &Path) -> PathBuf {
-    let resolved = |known: &Path| Some(known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?));
-    path.ancestors().find_map(resolved).unwrap_or(path.to_owned())
-}
+use crate::{files, project};
 
 /// Hidden files are where keys, settings and git's hooks are.
 pub fn check_file(project: &Path, path: &Path) -> Result<()> {
-    let real = real(path);
+    // A write may replace such a link or go through it, so there is no one file to judge.
+    let leads_nowhere = path.ancestors().any(|part| part.is_symlink() && !part.exists());
     let is_ordinary = |inside: &Path| {
         let own =
             ["specs", "runs"].iter().find_map(|name| inside.strip_prefix(Path::new(project::FOLDER).join(name)).ok());
         let is_plain = |part| matches!(part, Component::Normal(name) if !name.as_encoded_bytes().starts_with(b"."));
         own.unwrap_or(inside).components().all(is_plain)
     };
-    if real.strip_prefix(project).is_ok_and(is_ordinary) && !real.is_symlink() {
+    if !leads_nowhere && files::real_path(path).strip_prefix(project).is_ok_and(is_ordinary) {
         return Ok(());
     }
     let message = format!("{} is hidden or outside the project, so it is closed to an agent", path.display());

@@ -30,6 +30,21 @@ pub fn absolute(cwd: &Path, path: &Path) -> PathBuf {
     in_real_folder().unwrap_or(joined)
 }
 
+/// Through every link, even to a file that does not exist yet. What is past the last part that exists stays as written.
+pub fn real_path(path: &Path) -> PathBuf {
+    let resolved = |known: &Path| {
+        let mut real = match known.canonicalize() {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                real_path(&known.with_file_name(known.read_link().ok()?))
+            }
+            found => found.ok()?,
+        };
+        real.extend(path.strip_prefix(known).ok()?);
+        Some(real)
+    };
+    path.ancestors().find_map(resolved).unwrap_or(path.to_owned())
+}
+
 /// In no order. A folder that is missing or cannot be read has none.
 pub fn paths_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())

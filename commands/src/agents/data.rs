@@ -8,13 +8,12 @@ use reverie_core::{Error, Result};
 use serde::Deserialize;
 
 use super::agent::Folders;
-use super::plan::real_path;
 use crate::cli::Request;
 use crate::client::Client;
 use crate::cmd::admin::kill;
 use crate::cmd::memory::export;
 use crate::daemon::lock_log;
-use crate::files::cannot;
+use crate::files::{cannot, real_path};
 use crate::home::Home;
 use crate::memory::archives;
 

@@ -14,7 +14,7 @@ use super::jsonc::Empties;
 use super::launch::Launch;
 use super::receipt::Receipt;
 use crate::client::Client;
-use crate::files::{self, cannot};
+use crate::files::{self, cannot, real_path};
 
 /// Claude Code keeps its history in the same file as its servers.
 const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -178,20 +178,6 @@ pub fn read(path: &Path) -> Result<Option<String>> {
         return Ok(None);
     }
     files::read_verbatim(path, MAX_FILE_BYTES).map(Some)
-}
-
-/// Through every link, even to a file that does not exist yet.
-pub fn real_path(path: &Path) -> PathBuf {
-    match (path.canonicalize(), path.parent(), path.file_name()) {
-        (Ok(real), ..) => real,
-        (Err(error), Some(folder), Some(name)) if error.kind() == std::io::ErrorKind::NotFound => {
-            match path.read_link() {
-                Ok(target) => real_path(&folder.join(target)),
-                Err(_) => real_path(folder).join(name),
-            }
-        }
-        _ => path.to_owned(),
-    }
 }
 
 /// Replacing a file would get round its being read-only, which is how some tools mark the files that they manage.

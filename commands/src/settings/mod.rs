@@ -133,10 +133,10 @@ impl Settings {
         let Some((folder, layer)) = self.find(&variable_for("download_dir")) else { return Ok(None) };
         let path = layer.base.join(folder);
         // A page picks the names of its downloads, so the folder decides what they can plant.
-        let real = |path: &Path| path.ancestors().find_map(|ancestor| ancestor.canonicalize().ok()).unwrap_or_default();
         let is_plain =
             |part: Component| part == Component::CurDir || matches!(part, Component::Normal(name) if name != ".git");
-        let stays_inside = Path::new(folder).components().all(is_plain) && real(&path).starts_with(real(&layer.base));
+        let stays_inside = Path::new(folder).components().all(is_plain)
+            && files::real_path(&path).starts_with(files::real_path(&layer.base));
         match &layer.project_file {
             Some(file) if !stays_inside => {
                 Err(self.not_for_projects(file, "a download folder outside it", "download_dir"))

@@ -134,6 +134,9 @@ fn an_agent_reaches_no_file_but_the_projects_ordinary_ones() {
     let secrets = env.write(".env", "PW=hunter2Zq9x");
     env.write("../outside.txt", "mine");
     std::os::unix::fs::symlink(&secrets, env.project.join("link.txt")).unwrap();
+    for (link, nowhere) in [("out.png", "../new.png"), (".in.png", "unwritten.png"), ("loop.png", "loop.png")] {
+        std::os::unix::fs::symlink(nowhere, env.project.join(link)).unwrap();
+    }
     let (mut agent, url) =
         (Agent::connect(&env, json!({})), env.site.page("/", "<input type=file id=f aria-label=Photo>"));
     agent.browse(&[&format!("start --url {url} --download-dir ../.config/reverie")]).exits(1).has("a person must");
@@ -158,6 +161,9 @@ fn an_agent_reaches_no_file_but_the_projects_ordinary_ones() {
         "cdp Browser.getVersion",
     ] {
         agent.browse(&[command]).exits(1).lacks("hunter2");
+    }
+    for link in ["out.png", ".in.png", "loop.png"] {
+        agent.browse(&[&format!("screenshot {link}")]).exits(1).has("closed to an agent");
     }
     agent.browse(&["eval f.files[0].name"]).has("money.py");
     assert_eq!(std::fs::read_to_string(env.root.join("outside.txt")).unwrap(), "mine");
