@@ -81,7 +81,8 @@ impl Daemon {
     }
 
     async fn converse(self: Arc<Self>, mut stream: UnixStream) -> std::io::Result<()> {
-        if stream.peer_cred()?.uid() != rustix::process::geteuid().as_raw() {
+        // The socket outlasts the reply to `kill` by a moment, and a greeting then would pass for a daemon that runs on.
+        if self.ending.borrow().is_some() || stream.peer_cred()?.uid() != rustix::process::geteuid().as_raw() {
             return Ok(());
         }
         let (reader, mut writer) = stream.split();
