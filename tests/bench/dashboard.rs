@@ -1,5 +1,6 @@
 //! How soon the dashboard paints a long history and a long run, and how soon a new event shows.
 
+use crate::middle;
 use crate::support::{Env, Viewer};
 
 const RUNS: usize = 10_000;
@@ -19,20 +20,14 @@ const STOPWATCH: &str = "
     });
     window.firstPaint = painted(() => document.querySelector('a.name, .row'));";
 
-fn median(mut measure: impl FnMut(usize) -> f64) -> f64 {
-    let mut values: Vec<_> = (0..ROUNDS).map(&mut measure).collect();
-    values.sort_by(f64::total_cmp);
-    values[ROUNDS / 2]
-}
-
 /// From the start of the navigation, with nothing cached.
 fn first_paint(viewer: &Viewer, url: &str) -> f64 {
-    median(|_| {
+    middle((0..ROUNDS).map(|_| {
         viewer.ok("goto about:blank");
         std::thread::sleep(std::time::Duration::from_millis(500));
         viewer.ok(&format!("goto '{url}'"));
         viewer.eval("firstPaint")["sinceLoad"].as_f64().unwrap()
-    })
+    }))
 }
 
 pub fn run() {
@@ -64,7 +59,7 @@ pub fn run() {
     println!("dashboard, first paint of 10,000 runs: {:.0} ms", first_paint(&viewer, &list));
     println!("dashboard, first paint of a run of 5,000 events: {:.0} ms", first_paint(&viewer, &run));
 
-    let delay = median(|round| {
+    let delay = middle((0..ROUNDS).map(|round| {
         viewer
             .eval(&format!("void (window.shown = painted(() => document.querySelector('[title=\"Note {round}\"]')))"));
         std::thread::sleep(std::time::Duration::from_millis(600));
@@ -72,6 +67,6 @@ pub fn run() {
         env.ok(&format!("note 'Note {round}'"));
         std::thread::sleep(std::time::Duration::from_millis(300));
         (viewer.eval("shown")["at"].as_i64().unwrap() - began) as f64
-    });
+    }));
     println!("dashboard, from the start of a command to its event on the screen, in that run: {delay:.0} ms");
 }

@@ -2,6 +2,7 @@
 
 mod agents;
 mod dashboard;
+mod every;
 mod extension;
 mod mcp;
 mod memory;
@@ -50,7 +51,7 @@ const ADMIN_FLOW: [(&str, Option<&str>); 18] = [
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let sections: [(&str, fn()); 16] = [
+    let sections: [(&str, fn()); 17] = [
         ("status", status),
         ("start", start),
         ("small", small),
@@ -64,6 +65,7 @@ fn main() {
         ("agents", agents::run),
         ("dashboard", dashboard::run),
         ("extension", extension::run),
+        ("every", every::run),
         ("scale", scale::run),
         ("leaks", scale::leaks),
         ("miniwob", miniwob::run),
@@ -83,13 +85,13 @@ fn row(name: &str, [ours, theirs]: [f64; 2]) {
 /// The median of each measure for both sides. They take turns, so that a busy moment falls on both.
 fn medians<T, const N: usize>(sides: &[T; 2], rounds: usize, measure: impl Fn(&T) -> [f64; N]) -> [[f64; 2]; N] {
     let samples: Vec<_> = (0..rounds).map(|_| sides.each_ref().map(&measure)).collect();
-    std::array::from_fn(|index| {
-        [0, 1].map(|side| {
-            let mut values: Vec<_> = samples.iter().map(|round| round[side][index]).collect();
-            values.sort_by(f64::total_cmp);
-            values[rounds / 2]
-        })
-    })
+    std::array::from_fn(|index| [0, 1].map(|side| middle(samples.iter().map(|round| round[side][index]))))
+}
+
+fn middle(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
 }
 
 fn millis((ran, took): (Ran, Duration)) -> f64 {

@@ -16,7 +16,8 @@ impl Server {
         let replies = BufReader::new(child.stdout.take().unwrap());
         let mut server = Self(Owned(child), replies);
         let client = json!({ "name": "bench", "version": "1" });
-        server.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client }));
+        let can = json!({ "elicitation": {} });
+        server.ask("initialize", json!({ "protocolVersion": "2025-06-18", "capabilities": can, "clientInfo": client }));
         server.write(json!({ "jsonrpc": "2.0", "method": "notifications/initialized" }));
         server
     }
@@ -30,10 +31,16 @@ impl Server {
         self.0.0.stdin.as_mut().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
     }
 
+    /// A form that the server shows meanwhile is dismissed.
     pub fn ask(&mut self, method: &str, params: Value) -> String {
         self.write(json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }));
         let mut reply = String::new();
         self.1.read_line(&mut reply).unwrap();
+        while reply.contains("\"method\":\"elicitation/create\"") {
+            let form: Value = std::mem::take(&mut reply).parse().unwrap();
+            self.write(json!({ "jsonrpc": "2.0", "id": form["id"], "result": { "action": "cancel" } }));
+            self.1.read_line(&mut reply).unwrap();
+        }
         assert!(reply.contains("\"result\"") && !reply.contains("\"isError\":true"), "{reply}");
         reply
     }

@@ -28,9 +28,7 @@ pub fn millis(work: impl FnOnce()) -> f64 {
 }
 
 pub fn median(mut work: impl FnMut(usize)) -> f64 {
-    let mut times: Vec<_> = (0..ROUNDS).map(|round| millis(|| work(round))).collect();
-    times.sort_by(f64::total_cmp);
-    times[ROUNDS / 2]
+    crate::middle((0..ROUNDS).map(|round| millis(|| work(round))))
 }
 
 pub fn labelled() -> Vec<Value> {

@@ -27,13 +27,18 @@ pub fn flow() {
     row("Django admin: replay, against Playwright (ms)", times);
 }
 
-pub fn history() {
-    let env = Env::new();
+/// Copies of a trail of the Python edition, under `old/`.
+pub fn write_legacy_runs(env: &Env, count: usize) {
     let trail = crate::support::in_repo(
         "tests/fixtures/legacy-runs/artifacts/agent-sessions/basket-20260921-091500/trail.jsonl",
     );
     let trail = std::fs::read(trail).unwrap();
-    (0..10_000).for_each(|n| drop(env.write(&format!("old/run{n}-20260921-091500/trail.jsonl"), &trail)));
+    (0..count).for_each(|n| drop(env.write(&format!("old/run{n}-20260921-091500/trail.jsonl"), &trail)));
+}
+
+pub fn history() {
+    let env = Env::new();
+    write_legacy_runs(&env, 10_000);
     println!("import of 10,000 runs: {:.0} ms", timed(&mut env.command("runs import-legacy --from old")));
     assert_eq!(env.json("runs list --all")["runs"].as_array().unwrap().len(), 10_000);
     let [[text, json]] = medians(&["runs list", "runs list --all --json"], 21, |line| [timed(&mut env.command(line))]);
