@@ -29,6 +29,7 @@ pub struct Envelope {
 
 /// The daemon has no environment or working directory of its own, so each request brings them.
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(Default))]
 pub struct Caller {
     pub cwd: PathBuf,
     pub env: BTreeMap<String, String>,
@@ -78,6 +79,18 @@ pub fn program() -> Result<&'static PathBuf> {
     static PROGRAM: LazyLock<Result<PathBuf>> =
         LazyLock::new(|| std::env::current_exe().map_err(cannot("find", Path::new("the reverie program"))));
     PROGRAM.as_ref().map_err(Error::clone)
+}
+
+/// The path for other programs to keep. A package manager's link outlives the versioned file that it points at.
+pub fn lasting_program(caller: &Caller) -> Result<PathBuf> {
+    let linked = which::which_in("reverie", caller.var("PATH"), &caller.cwd).ok();
+    linked.filter(|link| is_program(link)).map_or_else(|| program().cloned(), Ok)
+}
+
+/// Whether that path starts this program, from any folder.
+pub fn is_program(path: &Path) -> bool {
+    let running = program().ok().and_then(|running| running.canonicalize().ok());
+    path.is_absolute() && path.canonicalize().is_ok_and(|real| Some(real) == running)
 }
 
 /// When this program's file was written, which tells a newer binary from the daemon that it should replace.

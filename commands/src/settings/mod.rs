@@ -5,6 +5,7 @@ mod parse;
 use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
+pub use parse::parse_switch;
 use parse::{parse_config, parse_env, variable_for};
 use reverie_core::policy::Policy;
 use reverie_core::{Error, Result};
@@ -81,6 +82,11 @@ impl Settings {
         self.variable(&variable_for(key))
     }
 
+    /// Whether a variable is on, if it is set.
+    pub fn switch(&self, name: &str) -> Result<Option<bool>> {
+        self.variable(name).map(|text| parse_switch(name, text)).transpose()
+    }
+
     /// A setting that only the user may make.
     fn users_own(&self, key: &str, what: &str) -> Result<Option<(&str, &Layer)>> {
         match self.find(&variable_for(key)) {
@@ -127,10 +133,10 @@ impl Settings {
         let Some((folder, layer)) = self.find(&variable_for("download_dir")) else { return Ok(None) };
         let path = layer.base.join(folder);
         // A page picks the names of its downloads, so the folder decides what they can plant.
-        let real = |path: &Path| path.ancestors().find_map(|ancestor| ancestor.canonicalize().ok()).unwrap_or_default();
         let is_plain =
             |part: Component| part == Component::CurDir || matches!(part, Component::Normal(name) if name != ".git");
-        let stays_inside = Path::new(folder).components().all(is_plain) && real(&path).starts_with(real(&layer.base));
+        let stays_inside = Path::new(folder).components().all(is_plain)
+            && files::real_path(&path).starts_with(files::real_path(&layer.base));
         match &layer.project_file {
             Some(file) if !stays_inside => {
                 Err(self.not_for_projects(file, "a download folder outside it", "download_dir"))
