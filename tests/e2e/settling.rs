@@ -54,3 +54,17 @@ fn a_server_that_never_answers_is_an_error_and_the_tab_lives_on() {
     env.run("goto /poll --timeout 1").exits(3).has("did not answer");
     env.ok("check --text Home");
 }
+
+#[test]
+fn a_request_is_not_waited_for_once_its_frame_has_gone() {
+    let env = Env::with_page("");
+    env.site.page("/card", "<button onclick=\"fetch('/poll', {method: 'POST'})\">Pay</button>");
+    env.site.page("/thanks", "Thanks");
+    env.site.page("/shop", "<iframe id=card src=http://localhost:18700/card></iframe>");
+    for leave in ["card.remove()", "card.src = card.src.replace(\"card\", \"thanks\")"] {
+        env.ok("goto /shop");
+        env.ok("click --label Pay --timeout 2").has("still waiting for POST");
+        env.ok(&format!("eval '{leave}'"));
+        env.ok("check --absent Pay");
+    }
+}

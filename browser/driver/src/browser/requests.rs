@@ -31,6 +31,7 @@ pub struct Request {
     pub method: String,
     pub url: String,
     pub started: Instant,
+    frame: String,
     kind: u64,
     /// It changes what the page shows, unlike an image or a beacon.
     matters: bool,
@@ -59,11 +60,16 @@ impl Requests {
         self.input_is_live = false;
     }
 
+    /// A frame in another process never reports the end of the requests that its last document left open.
+    pub fn forget_frame(&mut self, frame: &str) {
+        self.open.retain(|_, request| request.frame != frame || !request.matters);
+    }
+
     pub fn awaited(&self) -> impl Iterator<Item = &Request> {
         self.open.values().filter(|request| request.matters && !request.is_background())
     }
 
-    fn start(&mut self, id: String, sent: Sent, matters: bool, line: u64) {
+    fn start(&mut self, id: String, frame: String, sent: Sent, matters: bool, line: u64) {
         // Counters and times differ between the requests of one poll.
         let mut hasher = DefaultHasher::new();
         let text = [&sent.method, &sent.url, &sent.post_data].into_iter().flat_map(|part| part.chars());
@@ -78,7 +84,7 @@ impl Requests {
         self.activity += u64::from(matters && !is_poll);
         self.open.insert(
             id,
-            Request { method, url, started, kind, matters, is_poll, caused_by_input, last_data: None, line },
+            Request { method, url, started, frame, kind, matters, is_poll, caused_by_input, last_data: None, line },
         );
     }
 
@@ -146,7 +152,7 @@ pub fn fold(tab: &mut Tab, top_frame: &str, event: &str, fields: Fields) -> Opti
             // A tab's next page is no part of the one that it leaves.
             let site = if is_page { String::new() } else { tab.site_of(&fields.frame_id) };
             let line = tab.history.add_request(&request.method, &request.url, &kind, is_page, site);
-            tab.requests.start(id, request, matters, line);
+            tab.requests.start(id, fields.frame_id, request, matters, line);
         }
         "responseReceived" => {
             let (request, response) = (tab.requests.open.get_mut(&id)?, fields.response?);

@@ -6,6 +6,7 @@ use reverie_core::policy::{Denial, Policy, Tier, host_of};
 use reverie_core::text::clip;
 use serde::Deserialize;
 
+use super::requests::Requests;
 use super::state::Tab;
 use crate::wire::Notice;
 
@@ -51,9 +52,11 @@ struct Fields {
 }
 
 impl Sites {
-    fn forget_within(&mut self, frame: &str) {
+    /// The frame's document has gone, and with it the frames and the requests that it had.
+    fn forget_within(&mut self, frame: &str, requests: &mut Requests) {
+        requests.forget_frame(frame);
         let children: Vec<_> = self.frames.extract_if(|_, child| child.parent == frame).collect();
-        children.iter().for_each(|(child, _)| self.forget_within(child));
+        children.iter().for_each(|(child, _)| self.forget_within(child, requests));
     }
 }
 
@@ -66,7 +69,7 @@ pub fn fold(tab: &mut Tab, top_frame: &str, notice: &Notice) -> Option<()> {
         }
         "Page.frameDetached" => {
             let gone = notice.parse::<Fields>().filter(|fields| fields.reason != "swap")?.frame_id;
-            sites.forget_within(&gone);
+            sites.forget_within(&gone, &mut tab.requests);
             sites.frames.remove(&gone);
         }
         "Page.frameNavigated" => {
@@ -74,7 +77,7 @@ pub fn fold(tab: &mut Tab, top_frame: &str, notice: &Notice) -> Option<()> {
             let Fields { id, url, parent_id, .. } = *frame?;
             // A page that comes back from the cache has announced its frames already.
             if kind != "BackForwardCacheRestore" {
-                sites.forget_within(id.as_str()?);
+                sites.forget_within(id.as_str()?, &mut tab.requests);
             }
             if id == top_frame {
                 sites.of_opener.take_if(|_| !url.starts_with("about:"));
