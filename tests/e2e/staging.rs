@@ -116,3 +116,17 @@ fn a_remote_browser_is_driven_and_left_running() {
     env.site.saw(&["target", "target"]);
     assert!(remote.0.try_wait().unwrap().is_none());
 }
+
+#[test]
+fn a_route_answers_another_origin_whatever_its_status_and_method() {
+    let env = Env::with_page("");
+    let url = format!("http://localhost:{}/api", env.site.port);
+    for (route, options, status) in [
+        ("--status 404", "{method: 'POST', headers: {'content-type': 'application/json'}}", 404),
+        ("--status 201", "{method: 'PUT', credentials: 'include'}", 201),
+        ("--header 'access-control-allow-origin: *'", "{}", 200),
+    ] {
+        env.ok(&format!("route /api {route}"));
+        assert_eq!(env.json(&format!("eval \"(await fetch('{url}', {options})).status\""))["value"], status);
+    }
+}

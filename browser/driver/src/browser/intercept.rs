@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use base64::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::WindowOptions;
 use super::state::{Tab, WindowState};
 use crate::cdp::fetch::{self, AuthChallengeResponseResponse, HeaderEntry};
 use crate::cdp::network::ErrorReason;
@@ -91,43 +92,48 @@ pub fn answer_challenge(wire: &Wire, session: &str, window: &WindowState, paused
 }
 
 pub fn answer(wire: &Wire, session: &str, window: &WindowState, paused: Paused, may_mock: bool) {
-    let (Paused { request_id: id, request, .. }, options) = (paused, &window.options);
-    let entries = |headers: &[(String, String)]| {
-        headers.iter().map(|(name, value)| HeaderEntry::new(name, value)).collect::<Vec<_>>()
-    };
-    if let Some(route) = window.routes.iter().rev().find(|route| may_mock && Route::fits(&route.pattern, &request.url))
-    {
-        let Some(status) = route.status else {
-            return drop(wire.send(session, &fetch::FailRequestParams::new(id, ErrorReason::Failed)));
-        };
-        let mut headers = entries(&route.headers);
-        // A mock of another origin's API is no use if the page may not read it.
-        if let Some(origin) = request.headers.get("Origin") {
-            let allowed = request.headers.get("Access-Control-Request-Headers").map_or("*", String::as_str);
-            let permissions =
-                [("Origin", origin.as_str()), ("Credentials", "true"), ("Headers", allowed), ("Methods", "*")];
-            headers.extend(
-                permissions.map(|(what, value)| HeaderEntry::new(format!("Access-Control-Allow-{what}"), value)),
-            );
+    let Paused { request_id: id, request, .. } = paused;
+    match window.routes.iter().rev().find(|route| may_mock && Route::fits(&route.pattern, &request.url)) {
+        Some(route @ Route { status: Some(status), .. }) => wire.send(session, &mock(id, &request, route, *status)),
+        Some(_) => wire.send(session, &fetch::FailRequestParams::new(id, ErrorReason::Failed)),
+        None => {
+            let headers = with_credentials(request, &window.options);
+            wire.send(session, &fetch::ContinueRequestParams { headers, ..fetch::ContinueRequestParams::new(id) })
         }
-        let body = Some(BASE64_STANDARD.encode(&route.body).into());
-        let fulfil = fetch::FulfillRequestParams {
-            response_headers: Some(headers),
-            body,
-            ..fetch::FulfillRequestParams::new(id, status)
-        };
-        wire.send(session, &fulfil);
-    } else {
-        let is_trusted =
-            url::Url::parse(&request.url).is_ok_and(|url| url.origin().ascii_serialization() == options.origin);
-        let basic = options.basic_auth.iter().map(|(user, password)| {
-            ("Authorization".to_owned(), format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}"))))
-        });
-        let has_own_login = request.headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
-        let added: Vec<_> = options.headers.iter().cloned().chain(basic.filter(|_| !has_own_login)).collect();
-        let is_kept = |(name, _): &(String, String)| added.iter().all(|(added, _)| !added.eq_ignore_ascii_case(name));
-        let all: Vec<_> = request.headers.into_iter().filter(is_kept).chain(added.clone()).collect();
-        let headers = (is_trusted && !added.is_empty()).then(|| entries(&all));
-        wire.send(session, &fetch::ContinueRequestParams { headers, ..fetch::ContinueRequestParams::new(id) });
-    }
+    };
+}
+
+/// A mock of another origin's API is no use if the page may not call it, so all that the page asks for is allowed.
+fn mock(id: String, request: &Request, route: &Route, status: u16) -> fetch::FulfillRequestParams {
+    let asked = |name| request.headers.get(name).map(String::as_str);
+    let (origin, method) = (asked("Origin"), asked("Access-Control-Request-Method"));
+    let permissions = [
+        ("Origin", origin),
+        ("Credentials", origin.and(Some("true"))),
+        ("Methods", method),
+        ("Headers", asked("Access-Control-Request-Headers")),
+    ];
+    let allow = |(what, value): (&str, Option<&str>)| Some((format!("Access-Control-Allow-{what}"), value?.to_owned()));
+    let response_headers = Some(overridden(permissions.into_iter().filter_map(allow), &route.headers));
+    // The browser asks leave first, and sends the request itself only if that succeeds.
+    let (status, body) = if method.is_some() { (204, &[][..]) } else { (status, &route.body[..]) };
+    let body = Some(BASE64_STANDARD.encode(body).into());
+    fetch::FulfillRequestParams { response_headers, body, ..fetch::FulfillRequestParams::new(id, status) }
+}
+
+/// `None` leaves the request's headers as they are.
+fn with_credentials(request: Request, options: &WindowOptions) -> Option<Vec<HeaderEntry>> {
+    let is_trusted =
+        url::Url::parse(&request.url).is_ok_and(|url| url.origin().ascii_serialization() == options.origin);
+    let has_own_login = request.headers.keys().any(|name| name.eq_ignore_ascii_case("authorization"));
+    let basic = options.basic_auth.as_ref().filter(|_| !has_own_login).map(|(user, password)| {
+        ("Authorization".to_owned(), format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}"))))
+    });
+    let added: Vec<_> = options.headers.iter().cloned().chain(basic).collect();
+    (is_trusted && !added.is_empty()).then(|| overridden(request.headers.into_iter(), &added))
+}
+
+fn overridden(headers: impl Iterator<Item = (String, String)>, by: &[(String, String)]) -> Vec<HeaderEntry> {
+    let kept = headers.filter(|(name, _)| by.iter().all(|(other, _)| !other.eq_ignore_ascii_case(name)));
+    kept.chain(by.iter().cloned()).map(|(name, value)| HeaderEntry::new(name, value)).collect()
 }
