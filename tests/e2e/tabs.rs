@@ -64,3 +64,12 @@ fn downloads_never_overwrite_and_a_scripts_own_file_is_caught() {
     env.ok("click --label Save").has("saved/a.txt");
     env.ok("click --label Save").has("saved/a-2.txt");
 }
+
+#[test]
+fn dialogs_that_are_answered_by_the_dozen_are_counted_and_not_listed() {
+    let env = Env::new();
+    let page = env.site.page("/", "<button onclick='for (let n = 1; n <= 30; n++) alert(n)'>Go</button>");
+    Ran::of(env.command(&format!("start --headless --url {page}")).env("REVERIE_DIALOGS", "accept")).exits(0);
+    env.ok("click --label Go --timeout 30").has("dialog \"10\"").lacks("dialog \"11\"").has("answered 20 more");
+    env.ok("press Tab").lacks("answered");
+}

@@ -10,6 +10,9 @@ use super::{attach, block, downloads, intercept, sites, workers};
 use crate::wire::{Notice, ROOT, Wire, parse};
 use crate::{cdp, personal};
 
+/// A page that alerts in a loop must not fill the memory, or the next reply.
+const DIALOGS_KEPT: usize = 10;
+
 /// The fields of the many small events, of which each has a few.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -126,7 +129,11 @@ fn open_dialog(wire: &Wire, tab: &mut Tab, standing_answer: Option<bool>, dialog
     match standing_answer {
         Some(accept) => {
             wire.send(&tab.session, &cdp::page::HandleJavaScriptDialogParams::new(accept));
-            tab.answered_dialogs.push(dialog);
+            if tab.answered_dialogs.len() < DIALOGS_KEPT {
+                tab.answered_dialogs.push(dialog);
+            } else {
+                tab.further_dialogs += 1;
+            }
         }
         None => tab.dialog = Some(dialog),
     }

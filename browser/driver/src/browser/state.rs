@@ -88,6 +88,8 @@ pub struct Tab {
     pub dialog: Option<Dialog>,
     /// Dialogs that were answered by a standing rule and not yet reported.
     pub answered_dialogs: Vec<Dialog>,
+    /// How many more there were than are kept.
+    pub further_dialogs: usize,
     pub popups_asked: u32,
     /// When a navigation last ended with no new page, as one does that turns into a download.
     pub expects_download: Option<Instant>,

@@ -84,6 +84,8 @@ impl Doing<'_> {
             effect.errors = tab.errors_since(self.bookmark);
             effect.errors.extend(tab.load_error.clone().filter(|_| is_new_page && tab.http_status.is_none()));
             effect.remarks.extend(tab.answered_dialogs.drain(..).map(|dialog| format!("answered the {dialog}")));
+            let further = std::mem::take(&mut tab.further_dialogs);
+            effect.remarks.extend((further > 0).then(|| format!("answered {further} more")));
         }
         let downloads =
             state.windows.get_mut(&self.page.window.id).into_iter().flat_map(|window| &mut window.downloads);
