@@ -176,3 +176,23 @@ fn a_checkbox_that_refuses_its_click_is_reported() {
         .ok("click --label Locked")
         .has("did not change");
 }
+
+#[test]
+fn a_pane_that_is_laid_out_from_the_bottom_scrolls_to_either_end() {
+    let env = Env::with_page(
+        "<div id=chat style='height:100px;overflow:auto;display:flex;flex-direction:column-reverse'>\
+         <div style='height:900px;flex:none'>Messages</div></div>",
+    );
+    for (edge, position) in [("top", -800), ("bottom", 0)] {
+        env.ok(&format!("scroll --to {edge}"));
+        assert_eq!(env.json("eval chat.scrollTop")["value"], position);
+    }
+}
+
+#[test]
+fn a_document_with_no_body_scrolls() {
+    let env = Env::with_page("");
+    env.ok(r#"goto 'data:image/svg+xml,<svg xmlns="http://www.w3.org/2000/svg" width="300" height="3000"/>'"#);
+    env.ok("scroll --by 0,100");
+    assert_eq!(env.json("eval scrollY")["value"], 100);
+}

@@ -13,7 +13,9 @@ function canScroll(element, sideways) {
   /** @param {Element} each */
   const overflowOf = (each) => getComputedStyle(each)[sideways ? "overflowX" : "overflowY"];
   if (element !== document.scrollingElement) return ["auto", "scroll"].includes(overflowOf(element));
-  return [document.documentElement, document.body].every((root) => !["hidden", "clip"].includes(overflowOf(root)));
+  return [document.documentElement, document.body].every(
+    (root) => !root || !["hidden", "clip"].includes(overflowOf(root)),
+  );
 }
 
 /**
@@ -53,7 +55,8 @@ async function scrollPane(number, scroll) {
   beginAction();
   if (scroll === "into_view") element?.scrollIntoView({ block: "center", inline: "nearest", behavior });
   else if (typeof scroll === "object") pane.scrollBy({ left: scroll.by.x, top: scroll.by.y, behavior });
-  else pane.scrollTo({ top: scroll === "top" ? 0 : pane.scrollHeight, behavior });
+  // A pane that is laid out from the bottom, as a chat is, counts upwards from 0 in negative numbers.
+  else pane.scrollTo({ top: scroll === "top" ? -pane.scrollHeight : pane.scrollHeight, behavior });
   // Scroll listeners and intersection observers run with the next frame.
   await drawn();
   // What scrolled into view is news, though it was there before.
