@@ -55,3 +55,18 @@ fn wait_returns_when_the_page_gets_there() {
     env.ok("wait --selector '#spinner' --state hidden");
     env.ok("wait --label Next --text Next --url '#done' --timeout 0");
 }
+
+#[test]
+fn a_form_is_read_whatever_its_fields_are_called() {
+    let fields =
+        ["labels", "contains", "matches", "localName", "parentNode"].map(|name| format!("<input name={name}>"));
+    let env = Env::with_page(&format!(
+        "<form aria-label=Filter>{}<button type=button onclick=hit('inside')>Save</button></form><button>Save</button><i>Done</i>",
+        fields.concat()
+    ));
+    env.ok("click --label Save --within Filter");
+    env.site.saw(&["inside"]);
+    env.ok("text --selector form").has("Save");
+    env.ok("text --selector i").has("Done");
+    env.ok("check --rows 0");
+}

@@ -129,3 +129,72 @@ fn a_large_page_is_read_afresh_when_only_its_style_changed() {
     env.ok("eval 'setTimeout(() => document.styleSheets[0].deleteRule(0), 1000)'");
     crate::support::eventually("the button", || env.ok("observe").text.contains("Late"));
 }
+
+#[test]
+fn frames_and_closed_roots_are_read_however_many_empty_elements_stand_before_them() {
+    let env = Env::with_page("");
+    let icons = "<x-icon></x-icon>".repeat(2000);
+    let closed = "<div><template shadowrootmode=closed>Card declined</template></div>";
+    let page = env.site.page("/icons", &format!("{icons}<iframe srcdoc='<button>Pay</button>'></iframe>{closed}"));
+    env.ok(&format!("goto {page}"));
+    env.ok("observe").has("button \"Pay\"");
+    env.run("check --absent declined").exits(1).has("Card declined");
+}
+
+#[test]
+fn a_page_in_an_object_or_an_embed_is_read_as_a_frame() {
+    let env = Env::with_page("");
+    env.site.page("/card", "Card declined <button onclick=hit('paid')>Pay</button>");
+    for holder in ["<object data=/card></object>", "<embed type=text/html src=/card>"] {
+        env.ok(&format!("goto {}", env.site.page("/shop", holder)));
+        env.ok("check --text declined");
+        env.ok("click --label Pay");
+        env.site.saw(&["paid"]);
+    }
+}
+
+#[test]
+fn a_button_with_no_caption_is_not_called_submit() {
+    let env = Env::with_page(
+        "<input type=button title=Delete><input type=image title=Search><input type=submit title=Send onclick=hit('sent')>",
+    );
+    env.ok("observe").has("button \"Delete\"").has("button \"Search\"");
+    env.ok("click --label Submit");
+    env.site.saw(&["sent"]);
+}
+
+#[test]
+fn a_greek_name_is_found_in_capitals_and_in_lower_case() {
+    let env = Env::with_page("<button onclick=hit('in')>ΕΙΣΟΔΟΣ</button>");
+    env.ok("click --label ΕΙΣΟΔΟΣ");
+    env.ok("click --label εισοδος");
+    env.site.saw(&["in", "in"]);
+}
+
+#[test]
+fn highlighted_code_keeps_its_lines() {
+    let env = Env::with_page("<pre><b>a = 1</b>\n<b>b = 2</b></pre><p><b>one</b>\n<b>line</b>");
+    env.ok("text").has("a = 1\nb = 2\none line");
+}
+
+#[test]
+fn a_label_that_is_tied_to_another_field_names_that_one() {
+    let env = Env::with_page("<label for=a>Town</label><input id=a value=1><label>Zip <input id=b value=2></label>");
+    env.ok("check --field Town --value 1");
+    env.ok("eval 'document.querySelector(\"label\").htmlFor = \"b\"'");
+    env.ok("check --field 'Town Zip' --value 2");
+}
+
+#[test]
+fn a_form_or_a_section_that_begins_with_an_inline_element_holds_all_that_follows() {
+    let env = Env::with_page(
+        "<form aria-label=Billing><label>Zip <input></label><button type=button onclick=hit('billing')>Save</button></form>\
+         <h2><span>Tea</span></h2><p>Too hot</p><button onclick=hit('tea')>Save</button>\
+         <h2><span>Milk</span></h2><p>Cold</p><button>Save</button>",
+    );
+    env.ok("click --label Save --within Billing");
+    env.ok("click --label Save --within Tea");
+    env.site.saw(&["billing", "tea"]);
+    env.run("check --absent hot --within Tea --timeout 0").exits(1).has("Too hot");
+    env.ok("check --absent Cold --within Tea");
+}

@@ -34,7 +34,7 @@ function stateOf(scene, { element, role, start, end }) {
     expanded: details?.open ?? ariaState(element, "aria-expanded"),
     disabled: isDisabled(element) || undefined,
     readonly: isReadOnly(element) || undefined,
-    invalid: ariaState(element, "aria-invalid") || element.matches(":user-invalid") || undefined,
+    invalid: ariaState(element, "aria-invalid") || matches(element, ":user-invalid") || undefined,
   };
 }
 
@@ -49,7 +49,7 @@ function currentValue(element) {
     return [...element.files].map((file) => file.name).join(", ");
   const editor = editorAround(element);
   if (editor instanceof HTMLElement) return tidy(editor.innerText);
-  if (isTextInput(element) || element.matches("input[type=radio],input[type=checkbox]")) {
+  if (isTextInput(element) || matches(element, "input[type=radio],input[type=checkbox]")) {
     return /** @type {HTMLInputElement} */ (element).value;
   }
   // `innerText` puts a blank line between paragraphs, which an editor shows as lines.
@@ -67,7 +67,7 @@ function currentValue(element) {
  * @param {Entry} entry
  */
 function aliasesOf(scene, { element, role, name, start, end }) {
-  const labels = element.localName === "a" ? [] : labelsOf(element).map((label) => contentOf(label, element));
+  const labels = labelsOf(element).map((label) => contentOf(label, element));
   const shown = end - start <= MAX_CLICKABLE_PIECES ? plainText(scene, start, end) : "";
   const wordings = [shown, placeholderOf(element), element.getAttribute("title") ?? "", ...labels].map(tidy);
   if (!labels.length && !TOGGLE_ROLES.has(role)) wordings.push(tidy(looseLabel(element)));
@@ -131,7 +131,7 @@ function describe(scene, entry) {
     inputType: inputTypeOf(entry),
     firstLine: firstLineOf(scene, entry),
     isRichText: isEditingHost(element) || undefined,
-    hasPopup: element.matches(HAS_POPUP) || undefined,
+    hasPopup: matches(element, HAS_POPUP) || undefined,
     focused: (isEditable(element) && element === focusedElement()) || undefined,
     href: element instanceof HTMLAnchorElement ? element.href : undefined,
     options:
@@ -208,6 +208,6 @@ function entryFor(scene, element) {
   const listed = scene.entries.find((entry) => entry.element === element);
   if (listed) return listed;
   const role = roleOf(element) ?? element.localName;
-  const groups = scene.groups.filter((group) => !group.level && group.element.contains(element)).reverse();
+  const groups = scene.groups.filter((group) => !group.level && contains(group.element, element)).reverse();
   return { element, role, name: nameOf(element, role), groups, start: 0, end: 0, hidden: !isShown(element) };
 }

@@ -52,11 +52,14 @@ function nativeName(element, role) {
     const caption = element.querySelector(":scope > legend, :scope > caption, :scope > summary");
     return caption ? contentOf(caption, element) : "";
   }
-  const labels = element.localName === "a" ? [] : labelsOf(element);
-  const labelled = labels.map((label) => contentOf(label, element)).join(" ");
+  const labelled = labelsOf(element)
+    .map((label) => contentOf(label, element))
+    .join(" ");
   if (labelled.trim()) return labelled;
   if (element instanceof HTMLInputElement && role === "button" && element.type !== "file") {
-    return element.alt || element.value || (element.type === "reset" ? "Reset" : "Submit");
+    const { alt, value, title, type } = element;
+    if (type === "button") return alt || value;
+    return alt || value || (type === "image" && title) || (type === "reset" ? "Reset" : "Submit");
   }
   const holdsValue = isEditable(element) || ["combobox", "listbox", "slider"].includes(role);
   if (holdsValue) return placeholderOf(element);
@@ -113,7 +116,7 @@ function isPopupOf(control, inner) {
  * @param {Element} field
  */
 function looseLabel(field) {
-  if (!field.matches(FIELDS)) return "";
+  if (!matches(field, FIELDS)) return "";
   for (
     let /** @type {Element | null} */ each = field, depth = 0;
     each && depth < 3;
@@ -123,7 +126,7 @@ function looseLabel(field) {
     if (!(label instanceof HTMLLabelElement)) continue;
     const isItsOwn = !label.control && isShown(label) && each.querySelectorAll(FIELDS).length <= 1;
     // Where labels follow their fields, this one is the last field's.
-    return isItsOwn && !label.parentElement?.firstElementChild?.matches(FIELDS) ? contentOf(label, field) : "";
+    return isItsOwn && !matches(label.parentElement?.firstElementChild ?? label, FIELDS) ? contentOf(label, field) : "";
   }
   return "";
 }
@@ -151,7 +154,7 @@ function nameFromNeighbours(scene, index) {
   let text = "";
   if (TOGGLE_ROLES.has(role)) {
     text = plainText(scene, end, Math.min(end + 6, next?.start ?? Infinity)).split("\n")[0];
-  } else if (element.matches("input,select,textarea,[role=combobox],[contenteditable]")) {
+  } else if (matches(element, "input,select,textarea,[role=combobox],[contenteditable]")) {
     const lines = linesOf(plainText(scene, Math.max(start - 8, previous?.end ?? 0), start));
     text = lines.at(-1) ?? looseLabel(element);
   }

@@ -55,7 +55,7 @@ function read(query, mayAsk) {
   const reading = {
     ...page,
     text: query.text ? (news?.lines ?? lines).join("\n") : "",
-    rows: query.rows ? countRows(scene, { start: 0, end: Infinity }, false) : 0,
+    rows: query.rows ? spansOf(scene, DATA_ROW).length : 0,
     controls: controls.map(({ entry, order, rank }) => {
       describedContext.set(entry.element, contextOf(scene, entry));
       const company = query.limit > MAX_SHOWN ? companyOf(scene, entry) : {};
@@ -80,9 +80,12 @@ function forgetBaseline() {
   baseline = draftBaseline = undefined;
 }
 
-/** The elements that the driver should look into, which will not be suspected again unless they change size. */
-function takeSuspects() {
-  const suspects = [...new Set(lastScene?.suspects.splice(0))].slice(0, MAX_SUSPECTS);
+/**
+ * The elements that the driver should look into, which will not be suspected again unless they change size.
+ * @param {boolean} all Otherwise some are left for later readings, as there may be thousands.
+ */
+function takeSuspects(all) {
+  const suspects = [...new Set(lastScene?.suspects.splice(0))].slice(0, all ? Infinity : MAX_SUSPECTS);
   for (const element of suspects) suspected.set(element, drawnHeight(element));
   return suspects;
 }
@@ -93,7 +96,8 @@ function takeSuspects() {
  */
 function readOne(number) {
   const element = number === null ? focusedElement() : elementAt(number);
-  if (!element || (number === null && (!document.hasFocus() || element.matches("body,iframe")))) return null;
+  if (!element || (number === null && (!document.hasFocus() || matches(element, "body,iframe,object,embed"))))
+    return null;
   let scene = sceneOfSameMarkup();
   if (!scene.entries.some((entry) => entry.element === element)) scene = freshScene();
   const entry = entryFor(scene, element);
@@ -188,7 +192,8 @@ function contextOf(scene, entry) {
 function statesIn(scene) {
   /** @param {Entry} entry */
   const state = (entry) => {
-    entry.isStateless ??= PASSIVE_ROLES.has(entry.role) || (entry.role === "link" && !entry.element.matches(HAS_STATE));
+    entry.isStateless ??=
+      PASSIVE_ROLES.has(entry.role) || (entry.role === "link" && !matches(entry.element, HAS_STATE));
     return entry.isStateless ? entry.name : entry.name + Object.values(stateOf(scene, entry)).join();
   };
   return new Map(scene.entries.map((entry) => [entry.element, state(entry)]));
@@ -233,7 +238,8 @@ function changesIn(scene, lines) {
  */
 function describeFrame(scene, frame) {
   const { element, name } = frame;
-  const address = URL.parse(element.getAttribute("src") ?? "", location.href);
+  const source = element.getAttribute("src") ?? element.getAttribute("data") ?? "";
+  const address = URL.canParse(source, location.href) ? new URL(source, location.href) : null;
   return {
     id: frameIds.get(element),
     owner: {

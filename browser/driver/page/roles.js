@@ -1,6 +1,8 @@
 // @ts-check
 // What an element is: its role, and whether it takes text.
 
+/// <reference lib="es2024.collection" />
+
 /** @param {string} words */
 const setOf = (words) => new Set(words.split(" "));
 
@@ -52,12 +54,12 @@ const SAME_ROLE = roleTable({ dialog: "alertdialog", table: "grid treegrid", gro
  * @returns {string | undefined}
  */
 function roleOf(element) {
-  const tag = element.localName;
+  const tag = tagOf(element);
   const stated = element.getAttribute("role")?.trim().toLowerCase().split(" ")[0];
   if (stated) {
     const role = SAME_ROLE.get(stated) ?? stated;
     // Some toolkits give the role of a menu to the thing that opens it.
-    if (role === "menu" && element.matches("button,[aria-expanded][aria-haspopup]")) return "button";
+    if (role === "menu" && matches(element, "button,[aria-expanded][aria-haspopup]")) return "button";
     if (CONTROL_ROLES.has(role) || PASSIVE_ROLES.has(role) || GROUP_ROLES.has(role)) return role;
   }
   switch (tag) {
@@ -100,7 +102,7 @@ function isEditable(element) {
 
 /** @param {Element} element */
 function isDisabled(element) {
-  return element.matches(":disabled") || element.closest("[aria-disabled=true]") !== null;
+  return matches(element, ":disabled") || element.closest("[aria-disabled=true]") !== null;
 }
 
 /** @param {Element} element */
@@ -108,11 +110,21 @@ function isReadOnly(element) {
   return (isTextInput(element) && element.readOnly) || element.getAttribute("aria-readonly") === "true";
 }
 
+/** @type {Map<Node, Map<Element | null, HTMLLabelElement[]>>} By root and control, until the page next runs. */
+const labelIndex = new Map();
+
 /**
+ * An element's own `labels` searches its whole tree, which is too slow to do for each control of a long table.
  * @param {Element} element
  * @returns {HTMLLabelElement[]}
  */
 function labelsOf(element) {
-  const { labels } = /** @type {HTMLInputElement} */ (element);
-  return [...(labels ?? [])];
+  if (!("labels" in element)) return [];
+  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
+  let byControl = labelIndex.get(root);
+  if (!byControl) {
+    labelIndex.set(root, (byControl = Map.groupBy(root.querySelectorAll("label"), (label) => label.control)));
+    queueMicrotask(() => labelIndex.delete(root));
+  }
+  return byControl.get(element) ?? [];
 }

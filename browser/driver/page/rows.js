@@ -36,8 +36,8 @@ function asRow(scene, element, span) {
   let row = rowCache.get(span);
   if (!row) {
     const cells = cellsIn(scene, span);
-    const inTable = element.matches("tr,[role=row]");
-    const repeats = inTable || element.matches("li,article,[role=listitem]") || hasLookalike(element);
+    const inTable = matches(element, "tr,[role=row]");
+    const repeats = inTable || matches(element, "li,article,[role=listitem]") || hasLookalike(element);
     rowCache.set(
       span,
       (row = { element, repeats, inTable, cells: cells.slice(0, MAX_CELLS).map((cell) => clip(cell, 120)) }),
@@ -63,8 +63,8 @@ function rowAround(scene, element, ownText) {
   let lone;
   for (; element && element !== document.body; element = parentOf(element)) {
     const span = scene.blocks.get(element);
-    if (!span || element.matches("td,th,[role=cell],[role=gridcell],[role=rowheader]")) continue;
-    if (span.end - span.start > MAX_ROW_PIECES || element.matches("table,tbody,thead,ul,ol,dialog,main")) break;
+    if (!span || matches(element, "td,th,[role=cell],[role=gridcell],[role=rowheader]")) continue;
+    if (span.end - span.start > MAX_ROW_PIECES || matches(element, "table,tbody,thead,ul,ol,dialog,main")) break;
     const row = asRow(scene, element, span);
     if (row.cells.every((cell) => ownText.includes(cell))) continue;
     if (row.repeats) return row;
@@ -81,18 +81,28 @@ function rowOfEntry(scene, entry) {
   return rowAround(scene, parentOf(entry.element), [entry.name, tidy(plainText(scene, entry.start, entry.end))]);
 }
 
+const DATA_ROW = ":not(thead,tfoot) > tr:has(> td):not(nav *), [role=row]:has([role=cell],[role=gridcell])";
+
 /**
- * Rows of data in a span of the page: those of its tables, or failing that the items of its lists.
  * @param {Scene} scene
- * @param {Span} span
- * @param {boolean} orItems
+ * @param {string} selector
+ * @returns {Span[]}
  */
-function countRows(scene, span, orItems) {
-  const inside = [...scene.blocks].filter(([, { start, end }]) => start >= span.start && end <= span.end);
-  /** @param {string} selector */
-  const count = (selector) => inside.filter(([element]) => element.matches(selector)).length;
-  const rows = count(":not(thead,tfoot) > tr:has(> td):not(nav *), [role=row]:has([role=cell],[role=gridcell])");
-  return rows || !orItems ? rows : count("li,[role=listitem]");
+function spansOf(scene, selector) {
+  return [...scene.blocks].filter(([element]) => matches(element, selector)).map(([, span]) => span);
+}
+
+/**
+ * Counts the rows of data in any span of the page: those of its tables, or failing that the items of its lists.
+ * @param {Scene} scene
+ * @returns {(span: Span) => number}
+ */
+function rowCounter(scene) {
+  const [rows, items] = [spansOf(scene, DATA_ROW), spansOf(scene, "li,[role=listitem]")];
+  return (span) => {
+    const isInside = (/** @type {Span} */ { start, end }) => start >= span.start && end <= span.end;
+    return rows.filter(isInside).length || items.filter(isInside).length;
+  };
 }
 
 /**
@@ -103,6 +113,7 @@ function countRows(scene, span, orItems) {
  */
 function regionsMentioning(scene, wanted, withRows) {
   const needle = squash(wanted);
+  const countRows = withRows ? rowCounter(scene) : () => 0;
   /**
    * @param {string} role
    * @param {string[]} names
@@ -110,7 +121,7 @@ function regionsMentioning(scene, wanted, withRows) {
    */
   const region = (role, names, span) => {
     const text = linesOf(plainText(scene, span.start, span.end)).join("\n");
-    return { role, names, text, rows: withRows ? countRows(scene, span, true) : 0 };
+    return { role, names, text, rows: countRows(span) };
   };
   // "The table" and "the list" are the page's own, not those that its menus are made of.
   const isMenu = (/** @type {Group} */ { element, role }) => role !== "navigation" && element.closest("nav") !== null;
@@ -135,8 +146,8 @@ function regionsMentioning(scene, wanted, withRows) {
     if (!squash(text).includes(needle)) continue;
     coveredFrom = span.start;
     // A name alone in its block is a cell of something larger, unless the block is plainly an item itself.
-    const row = rowAround(scene, element, element.matches("li,tr") ? [] : [tidy(text)]);
-    if (!row?.repeats && element.matches("h1,h2,h3,h4,h5,h6")) continue;
+    const row = rowAround(scene, element, matches(element, "li,tr") ? [] : [tidy(text)]);
+    if (!row?.repeats && matches(element, "h1,h2,h3,h4,h5,h6")) continue;
     const { element: whole, cells, inTable } = row ?? asRow(scene, element, span);
     if (!found.has(whole)) regions.push({ ...region("row", cells, scene.blocks.get(whole) ?? span), inTable });
     found.add(whole);
@@ -158,7 +169,7 @@ const layoutCache = new WeakMap();
  * @param {Element} row
  */
 function slotsOf(row) {
-  const cells = [...row.children].filter((child) => child.matches(CELL));
+  const cells = [...row.children].filter((child) => matches(child, CELL));
   return cells.flatMap((cell) => Array(cell instanceof HTMLTableCellElement ? cell.colSpan : 1).fill(cell));
 }
 
@@ -177,7 +188,7 @@ function headersOver(scene, row) {
     const head = table instanceof HTMLTableElement ? table.tHead?.lastElementChild : undefined;
     const first = head ?? table.querySelector("tr,[role=row]");
     const slots = first ? slotsOf(first) : [];
-    const isHeader = (/** @type {Element} */ cell) => cell.matches("th,[role=columnheader]") || isEmpty(cell);
+    const isHeader = (/** @type {Element} */ cell) => matches(cell, "th,[role=columnheader]") || isEmpty(cell);
     headers = (head || slots.every(isHeader) ? slots : []).map((cell) => {
       const { start = 0, end = 0 } = scene.blocks.get(cell) ?? {};
       return clip(linesOf(plainText(scene, start, end))[0] ?? "", 60);
@@ -229,7 +240,7 @@ function columnsOf(scene, entry) {
  */
 function shownBy(node) {
   if (node instanceof Text) return node.data;
-  if (!(node instanceof Element) || node.matches("button,[role=button],[type=password]")) return "";
+  if (!(node instanceof Element) || matches(node, "button,[role=button],[type=password]")) return "";
   if (!node.checkVisibility()) return "";
   if (node instanceof HTMLImageElement) return node.alt;
   if (isTextInput(node) || node instanceof HTMLSelectElement) return currentValue(node) ?? "";
@@ -253,7 +264,7 @@ function leadOf(scene, element, namesake) {
       continue;
     }
     node = node.previousSibling;
-    if (node instanceof HTMLBRElement || (namesake && node.contains(namesake))) break;
+    if (node instanceof HTMLBRElement || (namesake && contains(node, namesake))) break;
     const span = node instanceof Element ? scene.blocks.get(node) : undefined;
     if (span && (lead || span.end - span.start > MAX_CLICKABLE_PIECES)) break;
     const shown = shownBy(node);

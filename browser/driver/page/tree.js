@@ -33,6 +33,14 @@ function elementAt(number) {
   return element?.isConnected ? element : null;
 }
 
+// A form's fields hide its members: with `<input name=matches>` in it, `form.matches` is that field.
+/** @type {(element: Element, selector: string) => boolean} */
+const matches = (element, selector) => Element.prototype.matches.call(element, selector);
+/** @type {(outer: Node, inner: Node) => boolean} */
+const contains = (outer, inner) => Node.prototype.contains.call(outer, inner);
+/** @type {(element: Element) => string} */
+const tagOf = ({ localName }) => (typeof localName === "string" ? localName : "form");
+
 /** @param {Element} element */
 function shadowOf(element) {
   return element.shadowRoot ?? closedRoots.get(element);
@@ -43,7 +51,7 @@ function shadowOf(element) {
  * @returns {Element | null}
  */
 function parentOf(element) {
-  const parent = element.parentNode;
+  const parent = Reflect.get(Node.prototype, "parentNode", element);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const slots = shadowOf(parent)?.querySelectorAll("slot") ?? [];
@@ -124,5 +132,6 @@ function squash(text) {
   return text
     .normalize("NFKC")
     .toLowerCase()
+    .replaceAll("ς", "σ") // Which of these a capital becomes depends on what follows it.
     .replace(/[^\p{L}\p{N}]|ʼ/gu, "");
 }

@@ -98,7 +98,7 @@ function hasArea(element) {
  */
 function hasStandIn(element) {
   if (editorAround(element)) return true;
-  if (!element.matches("input[type=checkbox],input[type=radio],input[type=file],select")) return false;
+  if (!matches(element, "input[type=checkbox],input[type=radio],input[type=file],select")) return false;
   const liesOverParent = () => {
     const parent = parentOf(element);
     return (
@@ -114,7 +114,7 @@ function hasStandIn(element) {
  * @param {Element} dialog
  */
 function isModal(dialog) {
-  if (dialog.matches(":modal")) return true;
+  if (matches(dialog, ":modal")) return true;
   const shutOut = document.querySelectorAll("body > :is([aria-hidden=true],[inert]):has(a,button,input)");
   if (!dialog.closest("[aria-hidden=true],[inert]") && [...shutOut].some(coversPage)) return true;
   for (let corner = hitAt(1, innerHeight / 2); corner && corner !== document.body; corner = parentOf(corner)) {

@@ -28,7 +28,7 @@ const BUTTON_START = "\ufdd1";
 const BUTTON_END = "\ufdd2";
 
 const NEVER_SHOWN = setOf("head script style noscript template title desc defs symbol metadata");
-const OPAQUE = setOf("input textarea select canvas video audio object iframe frame progress meter");
+const OPAQUE = setOf("input textarea select canvas video audio object embed iframe frame progress meter");
 const SECTIONING = setOf("section article main aside nav dialog form fieldset li tr body");
 const MAY_HOST = setOf("div span p section article aside main nav header footer body");
 const MAX_CLICKABLE_PIECES = 60;
@@ -61,7 +61,7 @@ function walk() {
   /** @param {Element} element */
   const suspect = (element) => {
     const height = drawnHeight(element);
-    if (suspected.get(element) !== height && (height || element.localName.includes("-"))) scene.suspects.push(element);
+    if (suspected.get(element) !== height && (height || tagOf(element).includes("-"))) scene.suspects.push(element);
   };
 
   /** @param {(group: Group) => boolean} ends */
@@ -100,7 +100,7 @@ function walk() {
    * @param {Surround} outer
    */
   const visit = (element, outer) => {
-    const tag = element.localName;
+    const tag = tagOf(element);
     if (NEVER_SHOWN.has(tag) || element === overlayHost) return;
     const style = getComputedStyle(element);
     const { display } = style;
@@ -130,6 +130,7 @@ function walk() {
     const shown = (listed || OPAQUE.has(tag)) && seen && style.visibility === "visible";
     const entry = role && listed && (shown || hasStandIn(element)) ? addEntry(element, role) : null;
     const entriesBefore = entries.length;
+    const openBefore = open;
     if (role && GROUP_ROLES.has(role)) openGroup(element, role, entry?.name ?? nameOf(element, role));
     if (entry && role === "heading") openSection(element, entry.name);
 
@@ -156,11 +157,12 @@ function walk() {
       }
       if (role === "heading" && open[0]?.element === element) open[0].contentBefore = content;
       if (role === "dialog") entry.name ||= open.find((group) => group.element === element)?.name ?? "";
-      if (role === "dialog" && isModal(element) && !scene.modal?.contains(element)) scene.modal = element;
+      if (role === "dialog" && isModal(element) && !(scene.modal && contains(scene.modal, element)))
+        scene.modal = element;
     }
-    if (open.length && open[0].start >= start && role !== "heading") {
+    if (open !== openBefore && role !== "heading") {
       const endsSections = SECTIONING.has(tag) || (role !== undefined && GROUP_ROLES.has(role));
-      close((group) => group.start >= start && (endsSections || content > group.contentBefore));
+      close((group) => !openBefore.includes(group) && (endsSections || content > group.contentBefore));
     }
     if (isBlock) {
       scene.blocks.set(element, { start, end: pieces.length });
@@ -197,10 +199,11 @@ function walk() {
       pieces.push(" ");
       content++;
     }
-    if (element.matches("iframe,frame") && hasArea(element)) {
+    if (matches(element, "iframe,frame,object,embed") && hasArea(element)) {
       const name = element.getAttribute("title") || element.getAttribute("name") || "";
       scene.frames.push({ element, role: "frame", name, groups: open, start: pieces.length, end: pieces.length });
-      if (!frameIds.has(element)) scene.suspects.push(element);
+      // Ahead of the rest, as only so many suspects are looked into at once.
+      if (!frameIds.has(element)) scene.suspects.unshift(element);
     }
   };
 
@@ -211,7 +214,7 @@ function walk() {
    * @param {Surround} surround
    */
   const addChildren = (element, style, seen, surround) => {
-    const tag = element.localName;
+    const tag = tagOf(element);
     const root = shadowOf(element);
     if (root) watchForChanges(root);
     else if (tag.includes("-") || (seen && MAY_HOST.has(tag) && isEmpty(element))) suspect(element);
@@ -221,13 +224,16 @@ function walk() {
     }
     /** @type {boolean | undefined} */
     let legible;
+    /** @type {boolean | undefined} */
+    let keepsLines;
     eachChild(element, (child) => {
       if (child.nodeType === Node.ELEMENT_NODE) return visit(/** @type {Element} */ (child), surround);
       if (child.nodeType !== Node.TEXT_NODE) return;
       const { data } = /** @type {Text} */ (child);
-      if (!/\S/.test(data)) return void pieces.push(" ");
+      const breaks = data.includes("\n") && (keepsLines ??= style.whiteSpaceCollapse !== "collapse");
+      if (!/\S/.test(data)) return void pieces.push(breaks ? "\n" : " ");
       if (!(legible ??= seen && surround.reach !== NOWHERE && drawsText(style))) return;
-      pieces.push(data.includes("\n") && style.whiteSpaceCollapse === "collapse" ? data.replaceAll("\n", " ") : data);
+      pieces.push(breaks ? data : data.replaceAll("\n", " "));
       if (!surround.inControl) content++;
     });
   };

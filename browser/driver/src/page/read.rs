@@ -129,7 +129,7 @@ impl Page<'_> {
                 if !local.has_suspects {
                     break;
                 }
-                let may_hide_more = self.look_into_suspects(&document).await? && round < ROUNDS_OF_SUSPECTS;
+                let may_hide_more = self.look_into_suspects(&document, query).await? && round < ROUNDS_OF_SUSPECTS;
                 local = self.run(&document, "read", json!([query, may_hide_more])).await?;
             }
             self.tab(|tab| tab.is_quick_to_read = began.elapsed() < QUICK_READ)?;
@@ -208,9 +208,11 @@ impl Page<'_> {
     }
 
     /// Tells the script which suspects hold a frame or a closed shadow root. Returns whether any held a root.
-    async fn look_into_suspects(&self, document: &Document) -> Attempt<bool> {
+    async fn look_into_suspects(&self, document: &Document, query: &Query) -> Attempt<bool> {
         let wire = &self.shared().wire;
-        let list = self.result_of(self.invoke(document, "takeSuspects", vec![], Some(SCRATCH))).await?;
+        // Text that is read for a check, and not for a report, must be whole: the check may be for an absence.
+        let all = value_argument((query.text && !query.remember).into());
+        let list = self.result_of(self.invoke(document, "takeSuspects", vec![all], Some(SCRATCH))).await?;
         let own = GetPropertiesParams {
             own_properties: Some(true),
             ..GetPropertiesParams::new(list.object_id.unwrap_or_default())
