@@ -100,7 +100,6 @@ async function route() {
   const hadFocus = main.contains(document.activeElement);
   fill(main, view.element);
   if (hadFocus && !main.contains(document.activeElement)) main.focus();
-  view.shown?.();
 }
 
 const brand = h("a.brand", { href: "#/runs" }, h("img", { src: "assets/icon.svg", alt: "" }), h("span", "reverie"));

@@ -2,7 +2,7 @@
 // The audit trail: what was done in which browser, and what was refused.
 
 import { address, get, serially } from "./api.js";
-import { button, fill, h, icon, nothing } from "./dom.js";
+import { button, fill, h, icon, nothing, tag } from "./dom.js";
 import { capital, dateAndTime } from "./format.js";
 import { table } from "./tables.js";
 
@@ -15,7 +15,7 @@ const ICONS = { ok: "pass", error: "fail", denied: "blocked" };
 
 /** @param {Entry} entry */
 function cells({ ref, t, what, method, outcome, reason, host, session, browser, by }) {
-  const refusal = outcome === "denied" && h("span.tag", { "data-status": "blocked" }, "refused");
+  const refusal = outcome === "denied" && tag("refused", "blocked");
   const words = h("div", h("span.name", { title: what }, capital(what || method)), refusal);
   return [
     h("div.named", icon(ICONS[outcome], outcome), h("div", words, reason && h("small.whole", reason))),

@@ -1,7 +1,7 @@
 // @ts-check
 // One conclusion in full: its words, the code that it cites, and all that has happened to it.
 
-import { h, icon, section } from "./dom.js";
+import { h, icon, section, tag } from "./dom.js";
 import { capital, dateAndTime } from "./format.js";
 
 /** @import { Card, Change, Diff } from "./types.js" */
@@ -25,12 +25,6 @@ export const DECIDED = {
   retire: "Retired",
   undo: "Undone",
 };
-
-/**
- * @param {string} words
- * @param {string} [status]
- */
-const tag = (words, status) => h("span.tag", { "data-status": status }, words);
 
 /** @param {Card} card */
 export function tags(card) {

@@ -10,8 +10,8 @@
  * @param {(Child | Child[])[]} children
  */
 export function h(name, first, ...children) {
-  const [tag, ...classes] = name.split(".");
-  const element = document.createElement(tag);
+  const [type, ...classes] = name.split(".");
+  const element = document.createElement(type);
   if (classes.length) element.className = classes.join(" ");
   const hasAttributes = first?.constructor === Object;
   for (const [key, value] of Object.entries(hasAttributes ? first : {})) {
@@ -49,6 +49,12 @@ export function icon(name, label) {
 export const pill = (status, words = status) => h("span.pill", { "data-status": status }, icon(status), words);
 
 /**
+ * @param {string} words
+ * @param {string} [status]
+ */
+export const tag = (words, status) => h("span.tag", { "data-status": status }, words);
+
+/**
  * @param {string} label
  * @param {() => unknown} onclick
  * @param {{key?: string, kind?: string, pressed?: boolean}} options `key` is its shortcut.
@@ -56,6 +62,26 @@ export const pill = (status, words = status) => h("span.pill", { "data-status": 
 export function button(label, onclick, { key, kind, pressed } = {}) {
   const attributes = { type: "button", onclick, "data-key": key ?? label, "data-kind": kind, "aria-pressed": pressed };
   return h("button.button", attributes, label, key && h("kbd", { "aria-hidden": true }, key));
+}
+
+/**
+ * @param {string} label
+ * @param {string} value
+ * @param {(value: string) => void} changed
+ */
+export function searchBox(label, value, changed) {
+  const leave = (/** @type {KeyboardEvent} */ { key }) =>
+    ["Escape", "Enter", "ArrowDown"].includes(key) && input.blur();
+  const attributes = { type: "search", placeholder: label, "aria-label": label, value, onkeydown: leave };
+  /** @type {HTMLInputElement} */
+  const input = /** @type {HTMLInputElement} */ (h("input", { ...attributes, oninput: () => changed(input.value) }));
+  /** @type {Key} */
+  const key = [["/"], "Search", () => input.focus()];
+  return {
+    element: h("label.search", icon("search"), input, h("kbd", { "aria-hidden": true }, "/")),
+    key,
+    clear: () => (input.value = ""),
+  };
 }
 
 /**

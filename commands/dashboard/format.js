@@ -47,6 +47,9 @@ export function modelUse({ model_calls, cost_usd }) {
   return model_calls ? counted(model_calls, "call") + cost : "";
 }
 
+/** @param {{steps_done: number, steps_total: number}} run */
+export const progress = ({ steps_done, steps_total }) => (steps_total ? `${steps_done} of ${steps_total}` : "");
+
 /** @param {number} share */
 export const percent = (share) => `${Math.round(share * 100)}%`;
 

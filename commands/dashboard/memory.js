@@ -3,8 +3,7 @@
 
 import { MEMORY_KINDS, address, complain, get, post, serially, toast, touches } from "./api.js";
 import { DECIDED, cardParts, tags } from "./card.js";
-import { button, fill, h, nothing } from "./dom.js";
-import { searchBox } from "./runs.js";
+import { button, fill, h, nothing, searchBox } from "./dom.js";
 
 /** @import { Card, Change, Place, View } from "./types.js" */
 

@@ -1,7 +1,7 @@
 // @ts-check
 // What stands beside a run: its steps, findings, checkpoints and notes, and why it failed.
 
-import { button, facts, h, icon, section } from "./dom.js";
+import { button, facts, h, icon, section, tag } from "./dom.js";
 
 /** @import { Checkpoint, Finding, Step, Viewed } from "./types.js" */
 /** @import { Story } from "./story.js" */
@@ -10,7 +10,7 @@ import { button, facts, h, icon, section } from "./dom.js";
 function findingCard({ severity, step, what, expected, actual, workaround }) {
   return h(
     "li.card",
-    h("span.tag", { "data-status": severity === "high" ? "fail" : "blocked" }, `${severity}, step ${step}`),
+    tag(`${severity}, step ${step}`, severity === "high" ? "fail" : "blocked"),
     h("p", what),
     facts([
       ["Expected", expected],
@@ -25,7 +25,7 @@ function checkpointCard({ id, title, command, status, result }) {
   const tone = { pending: "blocked", done: "pass", failed: "fail" }[status];
   return h(
     "li.card",
-    h("span.tag", { "data-status": tone }, status),
+    tag(status, tone),
     h("p", title),
     command && h("pre.lines", command),
     result?.note && h("p.faint", result.note),

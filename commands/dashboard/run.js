@@ -3,6 +3,7 @@
 
 import { RUN_KINDS, address, framesOf, get, listen, runAddress, serially, touches } from "./api.js";
 import { fill, h, nothing } from "./dom.js";
+import { progress } from "./format.js";
 import { createPrompts } from "./live.js";
 import { historyAddress, named, rowKeys, table } from "./tables.js";
 import { createViewer } from "./viewer.js";
@@ -79,7 +80,7 @@ export async function watchView(place) {
   const cells = (/** @type {Run} */ run) => [
     named(run, `#/watch/${run.id.split("~")[0]}`, run.id),
     run.session,
-    run.steps_total ? `${run.steps_done} of ${run.steps_total}` : "",
+    progress(run),
   ];
   async function load() {
     const { live, next } = await place.overview();

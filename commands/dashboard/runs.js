@@ -2,7 +2,7 @@
 // Suites, their tests and their runs, with search and filters.
 
 import { RUN_KINDS, address, get, serially, touches } from "./api.js";
-import { button, fill, h, icon, nothing } from "./dom.js";
+import { button, fill, h, nothing, searchBox, tag } from "./dom.js";
 import { capital } from "./format.js";
 import { rowKeys, runsTable, testHistory, testsTable } from "./tables.js";
 
@@ -10,26 +10,6 @@ import { rowKeys, runsTable, testHistory, testsTable } from "./tables.js";
 
 const PAGE = 50;
 const FILTERS = ["all", "failed", "passed", "running", "flaky", "healed", "hidden"];
-
-/**
- * @param {string} label
- * @param {string} value
- * @param {(value: string) => void} changed
- */
-export function searchBox(label, value, changed) {
-  const leave = (/** @type {KeyboardEvent} */ { key }) =>
-    ["Escape", "Enter", "ArrowDown"].includes(key) && input.blur();
-  const attributes = { type: "search", placeholder: label, "aria-label": label, value, onkeydown: leave };
-  /** @type {HTMLInputElement} */
-  const input = /** @type {HTMLInputElement} */ (h("input", { ...attributes, oninput: () => changed(input.value) }));
-  /** @type {import("./dom.js").Key} */
-  const key = [["/"], "Search", () => input.focus()];
-  return {
-    element: h("label.search", icon("search"), input, h("kbd", { "aria-hidden": true }, "/")),
-    key,
-    clear: () => (input.value = ""),
-  };
-}
 
 /**
  * @param {Place} place
@@ -67,7 +47,7 @@ export async function runsView({ query, follow, remember }) {
           "aria-current": (name ?? null) === suite,
         },
         h("span", name ?? "All tests"),
-        failed > 0 && h("span.tag", { "data-status": "fail" }, `${failed} failed`),
+        failed > 0 && tag(`${failed} failed`, "fail"),
         h("small", tests),
       );
     const tests = listing.suites.reduce((sum, each) => sum + each.tests, 0);

@@ -1,7 +1,7 @@
 // @ts-check
 // The picture of one moment, and what it is a picture of.
 
-import { button, fill, h, icon } from "./dom.js";
+import { button, fill, h, icon, pill } from "./dom.js";
 
 /** @import { Frame, Moment } from "./types.js" */
 /** @import { Story } from "./story.js" */
@@ -86,7 +86,7 @@ export function createStage(story, frameUrl) {
     if (look === drawnAs) return;
     drawnAs = look;
     if (isLive) {
-      fill(sides, h("span.pill", { "data-status": "running" }, icon("running"), "live"));
+      fill(sides, pill("running", "live"));
       fill(view, h("div.mount", liveImage));
     } else if (moment.kind === "act") {
       const names = /** @type {const} */ ({ before: "Before", after: "After", both: "Both" });

@@ -2,8 +2,8 @@
 // Tables of tests and of runs, and a test's history.
 
 import { address, runAddress } from "./api.js";
-import { h, icon } from "./dom.js";
-import { ago, counted, dateAndTime, duration, modelUse, percent } from "./format.js";
+import { h, icon, tag } from "./dom.js";
+import { ago, counted, dateAndTime, duration, modelUse, percent, progress } from "./format.js";
 
 /** @import { Run, Test } from "./types.js" */
 /** @import { Child, Key } from "./dom.js" */
@@ -50,11 +50,11 @@ export function rowKeys(list) {
  * @param {Run} run
  * @param {string} href
  * @param {string} below
- * @param {Child} [tag]
+ * @param {Child} [beside]
  */
-export function named(run, href, below, tag) {
+export function named(run, href, below, beside) {
   const link = h("a.name", { href, "data-key": run.id, title: run.title }, run.title);
-  return h("div.named", icon(run.result, run.result), h("div", h("div", link, tag), h("small", below)));
+  return h("div.named", icon(run.result, run.result), h("div", h("div", link, beside), h("small", below)));
 }
 
 /** @param {Run} run */
@@ -69,7 +69,7 @@ export function testsTable(tests) {
     const { latest, recent, runs } = test;
     const ticks = recent.toReversed().map((result) => h("i", { "data-status": result }));
     const about = { href: historyAddress(latest), title: "History", "aria-label": `History of ${latest.title}` };
-    const flaky = test.flaky && h("span.tag", { "data-status": "blocked" }, "flaky");
+    const flaky = test.flaky && tag("flaky", "blocked");
     return [
       named(latest, runAddress(latest.id), `${latest.suite} · ${counted(runs, "run")}`, flaky),
       h("a.ticks", { ...about, "data-key": `history ${latest.id}` }, ticks),
@@ -94,7 +94,7 @@ export function testsTable(tests) {
 export function runsTable(runs) {
   const cells = (/** @type {Run} */ run) => [
     named(run, runAddress(run.id), run.id),
-    run.steps_total ? `${run.steps_done} of ${run.steps_total}` : "",
+    progress(run),
     duration(run.duration_ms),
     run.heals || "",
     modelUse(run),

@@ -129,7 +129,7 @@
  * @property {() => Promise<Overview>} overview
  * @property {(hash: string) => void} remember Changes the address, and not the view.
  * @property {() => void} reload
- * @typedef {{element: HTMLElement, title: string, keys: import("./dom.js").Key[], shown?: () => void}} View
+ * @typedef {{element: HTMLElement, title: string, keys: import("./dom.js").Key[]}} View
  */
 
 export {};

@@ -25,7 +25,7 @@ const thumbOf = (moment) => (moment.frameBefore?.mark ? moment.frameBefore : (mo
  * @param {import("./stage.js").FrameUrl} host.frameUrl
  * @param {number} host.at The reference to open on. With 0 it is the failure, or the present, or the first action.
  * @param {(at: number | undefined) => void} host.moved It has no reference while it follows a live run.
- * @param {(viewed: Viewed) => {crumbs: import("./dom.js").Child[], tools: import("./dom.js").Child[]}} [host.links]
+ * @param {(viewed: Viewed) => {crumbs: import("./dom.js").Child[], tools: import("./dom.js").Child[]}} host.links
  */
 export function createViewer(viewed, { frameUrl, at, moved, links }) {
   const story = new Story().add(viewed.rows);
@@ -72,7 +72,7 @@ export function createViewer(viewed, { frameUrl, at, moved, links }) {
 
   function drawHeader() {
     const { run } = viewed;
-    const { crumbs = [], tools = [] } = links?.(viewed) ?? {};
+    const { crumbs, tools } = links(viewed);
     const about = [run.id, dateAndTime(run.started_ms), duration(run.duration_ms), modelUse(run)];
     about.push(run.heals ? counted(run.heals, "heal") : "");
     fill(
