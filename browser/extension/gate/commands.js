@@ -2,12 +2,12 @@
 // Which protocol commands reach a tab. One that is not listed here does not.
 
 import { hostOf, sharesCookie, tierOf } from "../policy/match.js";
-import { policy } from "../policy/store.js";
-import { isDenied, shown } from "../relay/events.js";
+import { isDenied, policy } from "../policy/store.js";
+import { shown } from "../relay/events.js";
 import { fence } from "./fence.js";
 import { checkWhereInputGoes } from "./frames.js";
 import { pauseDocuments } from "./navigation.js";
-import { Refusal, denied, deniedAt } from "./refusal.js";
+import { Refusal, closedCommand, denied, deniedAt } from "./refusal.js";
 import { addScript, callFunction, evaluate, requireContext } from "./scripts.js";
 
 /** @typedef {import("../relay/tab.js").Session} Session */
@@ -218,12 +218,6 @@ const RULES = {
   "Network.setCookie": changesCookie,
   "Network.deleteCookies": changesCookie,
 };
-
-/** @param {string} method */
-export function closedCommand(method) {
-  const message = `the site policy rules out ${method}, which could reach past this page`;
-  return new Refusal(message, "reverie start --url <URL> (for a browser of reverie's own)", {});
-}
 
 /**
  * Judges a command and sends it. Returns once it is on its way, with its reply to come.

@@ -2,7 +2,7 @@
 // New tabs. One that the agent caused is its own, inside the fence. Any other is the person's, outside it.
 
 import { hostOf, tierOf } from "../policy/match.js";
-import { policy } from "../policy/store.js";
+import { isDenied, policy } from "../policy/store.js";
 import { attach, opened } from "../relay/attach.js";
 import { tabs } from "../relay/tab.js";
 import { fence } from "./fence.js";
@@ -44,7 +44,7 @@ export async function followNewTabs() {
     popupsUnderWay.set(tabId, opener);
     opened.add(tabId);
     setTimeout(() => popupsUnderWay.has(tabId) && settle(tabId), FIRST_PAGE_WITHIN_MS);
-    if (tierOf(policy, url) === "deny") return closePopup(tabId, url);
+    if (isDenied(url)) return closePopup(tabId, url);
     const popup = await attach(tabId, opener.owner, { openerId: opener.target }).catch(() => null);
     if (!popup) return;
     [popup.actedAt, popup.opener] = [Date.now(), opener];

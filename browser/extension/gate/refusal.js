@@ -5,6 +5,8 @@ import { hostOf } from "../policy/match.js";
 import { isUnreadable } from "../policy/store.js";
 import { emit } from "../relay/link.js";
 
+export const OWN_BROWSER = "reverie start --url <URL> (for a browser of reverie's own)";
+
 export class Refusal extends Error {
   /**
    * @param {string} message
@@ -42,6 +44,12 @@ export function deniedAt(address, tier) {
 
 /** A tab that is closed to the agent gives away not even its host. */
 export const deniedTab = () => denied("the site policy denies the site in that tab");
+
+/** @param {string} method */
+export function closedCommand(method) {
+  const message = `the site policy rules out ${method}, which could reach past this page`;
+  return new Refusal(message, OWN_BROWSER, {});
+}
 
 /**
  * Tells a window of the driver what the policy stopped, for its audit.

@@ -25,7 +25,7 @@ export async function loadDriver() {
  * @param {Session} session
  * @param {any} params
  */
-export function contextOf(session, { objectId, uniqueContextId, executionContextId, contextId }) {
+function contextOf(session, { objectId, uniqueContextId, executionContextId, contextId }) {
   const names = [objectId, uniqueContextId, executionContextId, contextId].filter((name) => name !== undefined);
   // The middle of an object's id is its context's.
   const id = objectId === undefined ? (executionContextId ?? contextId) : Number(String(objectId).split(".")[1]);

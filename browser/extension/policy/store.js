@@ -1,7 +1,7 @@
 // @ts-check
 // The policy as this browser profile keeps it.
 
-import { readPolicy } from "./match.js";
+import { readPolicy, tierOf } from "./match.js";
 
 /** @typedef {import("./match.js").Policy} Policy */
 
@@ -10,6 +10,9 @@ const CLOSED = { default: "deny", rules: [] };
 
 export let policy = CLOSED;
 export let isUnreadable = false;
+
+/** @param {string} url */
+export const isDenied = (url) => tierOf(policy, url) === "deny";
 
 /** @type {(before: Policy) => Promise<void> | void} */
 let announce = () => {};

@@ -5,8 +5,7 @@ import { fence, unwatched } from "../gate/fence.js";
 import { beforeDetaching, pauseDocuments } from "../gate/navigation.js";
 import { watchForPerson } from "../gate/person.js";
 import { Refusal, deniedTab } from "../gate/refusal.js";
-import { tierOf } from "../policy/match.js";
-import { policy } from "../policy/store.js";
+import { isDenied } from "../policy/store.js";
 import { hear, noteFrame, outline } from "./events.js";
 import { emit } from "./link.js";
 import { Tab, sessions, tabs } from "./tab.js";
@@ -29,7 +28,7 @@ export function attach(tabId, owner, facts) {
     if (earlier?.owner === owner) return earlier;
     const [{ url }, targets] = await Promise.all([chrome.tabs.get(tabId), chrome.debugger.getTargets()]);
     const target = targets.find((each) => each.tabId === tabId);
-    if (!target || tierOf(policy, url) === "deny") throw deniedTab();
+    if (!target || isDenied(url)) throw deniedTab();
     // Only a new attachment tells of the frames and scripts that are already there.
     const { actedAt = 0, opener = null, isScripted } = earlier ?? {};
     if (earlier && isScripted) await beforeDetaching(earlier);
@@ -59,8 +58,8 @@ export function learnFrames(session) {
   /** @param {any} tree */
   const note = ({ frame, childFrames }) => {
     noteFrame(tab, frame);
-    const isDenied = frame.id !== tab.target && tab.tierOf(frame.id) === "deny";
-    if (isDenied) session.emit("Page.frameNavigated", outline(tab, frame));
+    const isWithheld = frame.id !== tab.target && tab.tierOf(frame.id) === "deny";
+    if (isWithheld) session.emit("Page.frameNavigated", outline(tab, frame));
     childFrames?.forEach(note);
   };
   const announced = tab.frames.get(tab.target)?.url;

@@ -1,17 +1,14 @@
 // @ts-check
 // What the driver asks of the browser itself. An extension has no session with that, so each is answered here.
 
-import { closedCommand } from "../gate/commands.js";
 import { unwatched } from "../gate/fence.js";
-import { Refusal, deniedAt, deniedTab } from "../gate/refusal.js";
+import { OWN_BROWSER, Refusal, closedCommand, deniedAt, deniedTab } from "../gate/refusal.js";
 import { hostOf, readPolicy, tierOf, tighten } from "../policy/match.js";
-import { changePolicy, isUnreadable, policy } from "../policy/store.js";
+import { changePolicy, isDenied, isUnreadable, policy } from "../policy/store.js";
 import { attach, forget, opened, release } from "./attach.js";
 import { group, listGroups, ungroup } from "./groups.js";
 import { numberedTabs, tabsNumbered } from "./numbers.js";
 import { tabs } from "./tab.js";
-
-const OWN_BROWSER = "reverie start --url <URL> (for a browser of reverie's own)";
 
 /** @param {string} targetId */
 function attached(targetId) {
@@ -77,7 +74,7 @@ const METHODS = {
   },
   async "Target.getTargetInfo"({ targetId }) {
     const { url, title } = await chrome.tabs.get(attached(targetId).id);
-    if (tierOf(policy, url) === "deny") throw deniedTab();
+    if (isDenied(url)) throw deniedTab();
     return { targetInfo: { title } };
   },
   async "Target.disposeBrowserContext"({ browserContextId: owner }) {

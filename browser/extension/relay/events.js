@@ -6,8 +6,8 @@ import { notePageAsked, reportStopped, requestPaused } from "../gate/navigation.
 import { WATCH_WORLD, inputSeen } from "../gate/person.js";
 import { closePopup, popupArrived } from "../gate/popups.js";
 import { isSparedAsset } from "../gate/rules.js";
-import { hostOf, tierOf } from "../policy/match.js";
-import { policy } from "../policy/store.js";
+import { hostOf } from "../policy/match.js";
+import { isDenied, policy } from "../policy/store.js";
 import { detach, learnFrames, setUp } from "./attach.js";
 import { downloadBegan, downloadMoved } from "./downloads.js";
 import { Session, sessions } from "./tab.js";
@@ -25,8 +25,6 @@ const PLAIN = new Set([
   "Page.javascriptDialogClosed",
 ]);
 
-/** @param {string} url */
-export const isDenied = (url) => tierOf(policy, url) === "deny";
 /** @param {string} url */
 export const shown = (url) => (isDenied(url) ? "about:blank#denied" : url);
 

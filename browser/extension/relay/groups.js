@@ -2,7 +2,7 @@
 // Tab groups, which only an extension can reach.
 
 import { Refusal, deniedTab } from "../gate/refusal.js";
-import { isDenied } from "./events.js";
+import { isDenied } from "../policy/store.js";
 import { tabsNumbered } from "./numbers.js";
 
 /** A group of nothing but denied tabs is left out, as its title may say what they are. */
