@@ -258,8 +258,13 @@ pub fn run() -> u8 {
 /// Answers a command line that runs nothing: it asks for help, or is wrong.
 fn explain(usage: clap::Error) -> u8 {
     let words: Vec<_> = std::env::args_os().collect();
+    let is_version = usage.kind() == clap::error::ErrorKind::DisplayVersion;
+    let wants_json = words.iter().any(|word| word == "--json");
+    if is_version && !wants_json {
+        usage.exit();
+    }
     let answer = help::asked_for(&words);
-    if !words.iter().any(|word| word == "--json") {
+    if !wants_json {
         answer.unwrap_or(usage).exit();
     }
     let result = match answer.filter(|answer| !answer.use_stderr()) {

@@ -94,6 +94,10 @@ impl RunFolder<'_> {
 
     fn replace(&self, name: &str, content: &[u8]) -> Result<()> {
         let (folder, draft) = (self.session.folder(), format!(".{name}.new"));
+        // Replacing a file sends it to the disk, which for a rebuild of every folder costs more than reading them.
+        if fs::read(folder.join(name)).is_ok_and(|present| present == content) {
+            return Ok(());
+        }
         fs::write(folder.join(&draft), content)?;
         Ok(fs::rename(folder.join(draft), folder.join(name))?)
     }

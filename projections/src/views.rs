@@ -1,6 +1,6 @@
 //! The sled database of views: opening it only when it can be trusted, and keeping it level with the log.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
@@ -110,7 +110,7 @@ fn checksum(folder: &Path) -> io::Result<String> {
             if path.is_dir() {
                 add(hasher, path)?;
             } else {
-                hasher.update_reader(File::open(path)?)?;
+                hasher.update_mmap_rayon(path)?;
             }
         }
         Ok(())

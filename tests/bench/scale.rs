@@ -11,6 +11,8 @@ use crate::support::{Env, Ran};
 use crate::tools::megabytes;
 
 const RUNS_HERE: usize = 10;
+/// By then the threads of the last command have ended.
+const IDLE_AFTER: Duration = Duration::from_secs(12);
 
 /// One real run of about 100 events and a conclusion, copied until the log has this many. All but ten copies are another project's.
 fn grown_to(events: u64) -> Env {
@@ -69,12 +71,16 @@ pub fn run() {
             times[3]
         }
     };
-    let pid = |env: &Env| env.json("status")["daemon"]["pid"].to_string();
+    let idle = |env: &Env| {
+        let pid = env.json("status")["daemon"]["pid"].to_string();
+        std::thread::sleep(IDLE_AFTER);
+        megabytes(env, &pid)
+    };
     both("start with no views, as after a crash (ms)", &once("events --all --limit 1"));
-    both("daemon after that (MB)", &|env| megabytes(env, &pid(env)));
+    both("idle daemon after that (MB)", &idle);
     both("clean start, to `runs list` (ms)", &cold("runs list"));
     both("clean start, to `status` (ms)", &cold("status"));
-    both("idle daemon after that (MB)", &|env| megabytes(env, &pid(env)));
+    both("idle daemon after that (MB)", &idle);
     both("clean start, to `recall` (ms)", &cold("recall handler"));
     both("events --since, the last 100 (ms)", &|env| {
         let since = env.json("status")["daemon"]["events"].as_u64().unwrap() - 100;
@@ -86,7 +92,7 @@ pub fn run() {
     both("runs list in the project that has the rest (ms)", &|env| {
         median(|_| drop(Ran::of(env.command("runs list").current_dir(env.root.join("other"))).exits(0)))
     });
-    both("idle daemon after all those (MB)", &|env| megabytes(env, &pid(env)));
+    both("idle daemon after all those (MB)", &idle);
     for line in ["runs delete copy1-20270101-120000~0", "forget 000000000001", "log verify", "log rebuild"] {
         both(&format!("{line} (ms)"), &once(line));
     }
@@ -97,7 +103,7 @@ pub fn leaks() {
     let env = Env::new();
     let (url, pid) = (env.site.page("/", SMALL_PAGE), env.json("status")["daemon"]["pid"].to_string());
     let report = |when: &str| {
-        std::thread::sleep(Duration::from_secs(12));
+        std::thread::sleep(IDLE_AFTER);
         let count = |folder: &str| std::fs::read_dir(format!("/proc/{pid}/{folder}")).unwrap().count();
         let listing = Ran::of(&mut env.program("ps", "-A -ww -o ppid,args")).text;
         let is_ours = |line: &&str| {

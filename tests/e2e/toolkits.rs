@@ -218,3 +218,16 @@ fn a_place_that_is_not_known_stops_a_step_and_does_not_fail_it() {
     spec(&env, page, "Click Savings in the sidebar. Expect 'Checking'", "").exits(2);
     spec(&env, page, "Click 'Savings in the sidebar'. Expect 'Checking'", "").exits(1);
 }
+
+#[test]
+fn a_box_that_is_partly_ticked_is_neither_ticked_nor_unticked() {
+    let env = Env::with_page(
+        "<label><input id=every type=checkbox onchange=hit(checked)>All</label><script>every.indeterminate = true</script>",
+    );
+    env.ok("observe").has("checkbox \"All\" mixed");
+    for state in ["ticked", "unticked"] {
+        assert_ne!(env.run(&format!("do 'Check that All is {state}' --timeout 1")).code, 0);
+    }
+    env.ok("do 'Untick All'");
+    env.site.saw(&["true", "false"]);
+}

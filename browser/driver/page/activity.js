@@ -2,7 +2,8 @@
 // Whether the page is still reacting: its changes, its short timers and its animations.
 
 const SHORT_ANIMATION_MS = 500;
-const MOVES_THINGS = /^(transform|translate|scale|left|top|right|bottom|inset|margin|(max|min)?-?(width|height))/i;
+const MOVES_THINGS =
+  /^(transform|translate|rotate|scale|left|top|right|bottom|inset|margin|(max|min)?-?(width|height))/i;
 
 let changesSeen = 0;
 let changesAtPulse = 0;

@@ -30,6 +30,7 @@ function stateOf(scene, { element, role, start, end }) {
     value: isPassword ? undefined : (currentValue(element) ?? shownValue),
     hasPassword: (isPassword && input.value !== "") || undefined,
     checked: isNativeToggle ? input.checked : toggled,
+    mixed: matches(element, "[type=checkbox]:indeterminate,[aria-checked=mixed],[aria-pressed=mixed]") || undefined,
     selected: ariaState(element, "aria-selected"),
     expanded: details?.open ?? ariaState(element, "aria-expanded"),
     disabled: isDisabled(element) || undefined,

@@ -98,7 +98,9 @@ impl Replay {
         action.typed_text().filter(|_| deed.secret).into_iter().for_each(|template| page.keep_secret(template));
         let before = page.situation().await?;
         progress.has_begun = true;
-        if let Some(checked) = deed.checked.filter(|_| controls.iter().all(|control| control.checked == deed.checked)) {
+        if let Some(checked) =
+            deed.checked.filter(|_| controls.iter().all(|control| control.is_checked() == deed.checked))
+        {
             return page.act(Action::Toggle { checked }, controls).await.map(|_| Ok(()));
         }
         let effect = page.act(action, controls).await?;

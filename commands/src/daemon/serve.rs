@@ -51,6 +51,10 @@ impl Daemon {
                 _ = interrupt.recv() => break Ending::Exit,
                 _ = ticks.tick() => {
                     tokio::spawn(crate::mcp::lease::end_abandoned_sessions(self.clone()));
+                    // The allocator gives memory back only while it is being used.
+                    if *self.clients.borrow() == 0 {
+                        mimalloc::collect(true);
+                    }
                     let sessions = self.sessions.all();
                     let is_kept = sessions.iter().any(|it| it.key.browser().is_none() || it.driving.pilot.lock().is_some());
                     if is_kept || self.dashboard.is_in_use() || *self.clients.borrow() > 0 {

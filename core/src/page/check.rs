@@ -62,7 +62,7 @@ pub fn judge(condition: &Condition, reading: &Reading) -> Result<Option<String>>
             (Some(found > 0), counted(found, "such element"))
         }
         Subject::State { target, state } => of_one(target, reading, |control| {
-            Ok(if *state == State::Checked { control.checked } else { Some(!control.disabled) })
+            Ok(if *state == State::Checked { control.is_checked() } else { Some(!control.disabled) })
         })?,
         Subject::Value { target, value } => of_one(target, reading, |control| {
             if control.has_password && *value != Matcher::Is(String::new()) {

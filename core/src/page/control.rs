@@ -83,6 +83,8 @@ pub struct Control {
     pub has_password: bool,
     pub options: Vec<String>,
     pub checked: Option<bool>,
+    /// It stands for several boxes, of which only some are ticked.
+    pub mixed: bool,
     pub selected: Option<bool>,
     pub expanded: Option<bool>,
     pub disabled: bool,
@@ -172,6 +174,11 @@ impl Control {
         self.checked.is_some()
     }
 
+    /// `None` for one that is mixed, or no toggle.
+    pub fn is_checked(&self) -> Option<bool> {
+        self.checked.filter(|_| !self.mixed)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         std::iter::once(&self.name).chain(&self.aliases).map(String::as_str)
     }
@@ -204,6 +211,7 @@ impl Control {
             options.push(format!("+{} more", self.options.len() - OPTIONS_SHOWN));
         }
         let states = [
+            (self.mixed, "mixed"),
             (self.disabled, "disabled"),
             (self.readonly, "readonly"),
             (self.invalid, "invalid"),
@@ -220,7 +228,7 @@ impl Control {
             input_type: self.input_type.clone().filter(|kind| !is_plain(kind)),
             value: value.filter(|_| !self.is_toggle() || self.name.is_empty()).map(|value| clip(value, 80)),
             hint: self.hints().next().map(|hint| clip(hint, 60)),
-            checked: self.checked,
+            checked: self.is_checked(),
             selected: self.selected,
             expanded: self.expanded,
             states: states.iter().filter(|(holds, _)| *holds).map(|(_, state)| (*state).to_owned()).collect(),

@@ -25,9 +25,9 @@
 
   /**
    * @param {"setTimeout" | "requestAnimationFrame"} start
-   * @param {"clearTimeout" | "cancelAnimationFrame"} cancel
+   * @param {("clearTimeout" | "clearInterval" | "cancelAnimationFrame")[]} cancels
    */
-  const track = (start, cancel) => {
+  const track = (start, ...cancels) => {
     const scope = /** @type {Record<string, Function>} */ (/** @type {unknown} */ (window));
     scope[start] = new Proxy(scope[start], {
       apply(original, self, args) {
@@ -52,14 +52,16 @@
         return id;
       },
     });
-    scope[cancel] = new Proxy(scope[cancel], {
-      apply(original, self, args) {
-        delete pending[start + args[0]];
-        return apply(original, self, args);
-      },
-    });
+    for (const cancel of cancels) {
+      scope[cancel] = new Proxy(scope[cancel], {
+        apply(original, self, args) {
+          delete pending[start + args[0]];
+          return apply(original, self, args);
+        },
+      });
+    }
   };
-  track("setTimeout", "clearTimeout");
+  track("setTimeout", "clearTimeout", "clearInterval");
   track("requestAnimationFrame", "cancelAnimationFrame");
 
   /** @type {Map<Worker, {sentAt: number[], rounds: number}>} Messages since the last action that have had no answer. */

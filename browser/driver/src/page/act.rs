@@ -160,13 +160,17 @@ impl<'w> Doing<'w> {
     }
 
     async fn toggle(&mut self, control: &Control, checked: bool) -> Attempt<()> {
-        if control.checked == Some(checked) {
+        if control.is_checked() == Some(checked) {
             self.remarks.push(format!("it was already {}", if checked { "checked" } else { "unchecked" }));
             return Ok(());
         }
         self.click(control, Button::Left, 1).await?;
         match self.page.read_one(control.handle.document, Some(control.handle.node)).await {
-            Ok(Some(after)) if after.checked != Some(checked) => {
+            // From mixed, a click may lead either way.
+            Ok(Some(after)) if control.mixed && !after.mixed && after.checked != Some(checked) => {
+                Box::pin(self.toggle(&after, checked)).await
+            }
+            Ok(Some(after)) if after.is_checked() != Some(checked) => {
                 Err(Error::failed(format!("{control} was clicked, but it did not change"), "reverie observe").into())
             }
             // It may have been drawn anew, or have submitted its form.

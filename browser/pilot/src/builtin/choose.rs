@@ -217,7 +217,7 @@ impl<P: Page> Engine<'_, P> {
             return self.pick(&option).await;
         }
         let boxes: Vec<_> = reading.controls.iter().filter(|control| control.is_toggle()).collect();
-        if boxes.is_empty() || boxes.iter().any(|control| control.checked == Some(true)) {
+        if boxes.is_empty() || boxes.iter().any(|control| control.is_checked() != Some(false)) {
             return Err(unsure(format!("cannot tell what {} means here", quoted(&self.clause.text)), &boxes));
         }
         Ok(())

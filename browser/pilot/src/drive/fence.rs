@@ -92,7 +92,7 @@ impl<P: Page> Page for Fence<'_, P> {
         let sets_value = |control: &Control| match &action {
             Action::Fill { text } => control.value.as_ref() != Some(text) && !control.has_password,
             Action::Select { options } => control.value.as_ref() != options.first(),
-            Action::Toggle { checked } => control.checked != Some(*checked),
+            Action::Toggle { checked } => control.is_checked() != Some(*checked),
             _ => control.is_toggle(),
         };
         self.has_pressed = matches!(&action, Action::Press { key } if key == "Enter")
