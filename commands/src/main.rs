@@ -26,7 +26,7 @@ mod settings;
 mod shelf;
 mod shell;
 
-/// With the system's, a rebuild spends a third of its time allocating, and the daemon keeps what it has freed.
+/// With the system's, a rebuild spends a third of its time allocating.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

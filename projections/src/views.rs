@@ -17,7 +17,7 @@ const LAYOUT: u32 = 6;
 const SEAL: &str = "sealed";
 const APPLIED: &str = "applied";
 const EVENTS_PER_BATCH: u64 = 1024;
-const CACHE_BYTES: u64 = 8 << 20;
+const CACHE_BYTES: u64 = 4 << 20;
 
 pub struct Views {
     pub(crate) table: Table,

@@ -51,7 +51,7 @@ impl Daemon {
                 _ = interrupt.recv() => break Ending::Exit,
                 _ = ticks.tick() => {
                     tokio::spawn(crate::mcp::lease::end_abandoned_sessions(self.clone()));
-                    // The allocator gives memory back only while it is being used.
+                    // What other threads freed is otherwise given back only by the next command.
                     if *self.clients.borrow() == 0 {
                         mimalloc::collect(true);
                     }

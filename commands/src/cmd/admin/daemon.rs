@@ -28,6 +28,8 @@ impl Args {
         if self.detached {
             let _ = rustix::process::setsid();
         }
+        // Left to its delay, the allocator keeps freed memory for as long as the daemon is idle.
+        mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
         let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build();
         let runtime = runtime.map_err(cannot("start", Path::new("the daemon")))?;
         let outcome = runtime.block_on(async {
