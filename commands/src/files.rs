@@ -68,7 +68,7 @@ fn too_large(name: &Path, max_bytes: u64) -> Error {
 
 /// Without a byte order mark.
 pub fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
-    read_text_from(open(path, max_bytes)?, path, max_bytes)
+    text_of(read_bytes(path, max_bytes)?, path)
 }
 
 /// With its byte order mark, for a file that is to be edited and written back.
@@ -77,11 +77,10 @@ pub fn read_verbatim(path: &Path, max_bytes: u64) -> Result<String> {
 }
 
 pub fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
-    read_bytes_from(open(path, max_bytes)?, path, max_bytes)
+    read_into(Vec::new(), open(path, max_bytes)?, path, max_bytes)
 }
 
-fn read_bytes_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+fn read_into(mut bytes: Vec<u8>, source: impl Read, name: &Path, max_bytes: u64) -> Result<Vec<u8>> {
     source.take(max_bytes + 1).read_to_end(&mut bytes).map_err(cannot("read", name))?;
     if bytes.len() as u64 > max_bytes {
         return Err(too_large(name, max_bytes));
@@ -89,11 +88,9 @@ fn read_bytes_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<Vec
     Ok(bytes)
 }
 
-fn read_text_from(source: impl Read, name: &Path, max_bytes: u64) -> Result<String> {
+fn text_of(bytes: Vec<u8>, name: &Path) -> Result<String> {
     // UTF-16 with no mark passes for UTF-8, and would read as nothing at all.
-    let text = String::from_utf8(read_bytes_from(source, name, max_bytes)?)
-        .ok()
-        .filter(|text| !text.bytes().take(2).any(|byte| byte == 0));
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.bytes().take(2).any(|byte| byte == 0));
     let mut text =
         text.ok_or_else(|| cannot("read", name)(io::Error::new(ErrorKind::InvalidData, "it is not UTF-8 text")))?;
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
@@ -124,10 +121,12 @@ pub fn replace(path: &Path, text: &str) -> Result<()> {
 
 /// A file or a pipe, or standard input for `-`. Only a client may wait for those.
 pub fn read_input(path: &Path, max_bytes: u64) -> Result<String> {
-    match path.to_str() {
-        Some("-") => read_text_from(io::stdin(), Path::new("standard input"), max_bytes),
-        _ => read_text_from(File::open(path).map_err(cannot("read", path))?, path, max_bytes),
-    }
+    let (source, name): (Box<dyn Read>, _) = match path == Path::new("-") {
+        true => (Box::new(io::stdin()), Path::new("standard input")),
+        false => (Box::new(File::open(path).map_err(cannot("read", path))?), path),
+    };
+    // Room that is never written costs nothing, where growing to the limit would take four times as much.
+    text_of(read_into(Vec::with_capacity(max_bytes as usize + 1), source, name, max_bytes)?, name)
 }
 
 /// Replaces the file whole, with one that only the user can read.
