@@ -60,9 +60,11 @@ fn a_card_goes_by_its_first_line_and_replays_when_the_rest_changes() {
     spec(&env, &page("Checking", "10.00"), "Check that the heading contains 'Checking'", "").exits(1);
     let steps = "Click the Checking link. Check that the heading contains 'Accounts'";
     spec(&env, &page("Checking", "10.00"), steps, "--update").exits(0);
+    // What a replay records goes by the first line too.
+    spec(&env, &page("Checking", "15.00"), steps, "--update").exits(0).has("replayed");
     spec(&env, &page("Checking", "25.00"), steps, "--frozen").exits(0);
     spec(&env, &page("Checking old", "10.00"), steps, "--frozen").exits(1);
-    env.site.saw(&["card", "card"]);
+    env.site.saw(&["card", "card", "card"]);
 }
 
 #[test]

@@ -224,7 +224,12 @@ impl Replay {
             let named = template.name.contains("${").then_some(&template.name);
             let asked_as =
                 template.in_row.iter().take(1).filter(|_| template.in_row.len() == 1).chain(named).cloned().collect();
-            Control { asked_as, selector: print.selector.clone(), ..control.clone() }
+            Control {
+                asked_as,
+                selector: print.selector.clone(),
+                by_first_line: print.by_first_line,
+                ..control.clone()
+            }
         };
         let (mut is_settled, mut has_tried_healing) = (false, false);
         loop {
