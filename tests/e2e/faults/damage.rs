@@ -107,15 +107,22 @@ fn a_flipped_bit_in_the_log_is_reported_and_costs_one_event_at_most() {
 #[test]
 fn a_flipped_bit_in_sled_changes_no_answer() {
     let ((mut dice, rounds), env) = (seeded(6), with_history());
-    let before = answers(&env);
+    let (before, db) = (answers(&env), env.home().join("sled/db"));
+    let has_content = |file: &std::path::PathBuf| fs::read(file).unwrap().iter().any(|byte| *byte != 0);
     for round in 0..rounds {
-        env.ok("kill");
         if round % 2 == 0 {
             // A daemon that has just started has read little, and will meet the damage as it answers.
-            env.ok("status");
-            flip_a_bit(&env.home().join("sled/db"), &mut dice);
+            // One that distrusted its views has made new ones, which are not on the disk yet.
+            crate::support::eventually("a start from sealed views", || {
+                env.ok("kill");
+                env.ok("status");
+                has_content(&db)
+            });
+            flip_a_bit(&db, &mut dice);
         } else {
-            flip_a_bit(&dice.choice(files_in(&env.home().join("sled"))).unwrap(), &mut dice);
+            env.ok("kill");
+            let files = Vec::from_iter(files_in(&env.home().join("sled")).into_iter().filter(has_content));
+            flip_a_bit(&dice.choice(files).unwrap(), &mut dice);
         }
         assert_eq!(answers(&env), before);
     }
