@@ -72,7 +72,7 @@ chrome.debugger.onDetach.addListener(async ({ tabId }, reason) => {
   if (!tab) return;
   // The reason is the same for a closed tab, and for one that has come to show what no extension may see.
   const isOpen = await chrome.tabs.get(tabId).catch(() => null);
-  if (isOpen && tab.isScripted && reason !== "canceled_by_user") unwatched.add(tabId);
+  if (isOpen && tab.isScripted && reason !== "canceled_by_user") unwatched.set(tabId, tab);
   forget(tab, !isOpen);
 });
 

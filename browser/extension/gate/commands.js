@@ -7,6 +7,7 @@ import { shown } from "../relay/events.js";
 import { fence } from "./fence.js";
 import { checkWhereInputGoes } from "./frames.js";
 import { pauseDocuments } from "./navigation.js";
+import { actedIn } from "./popups.js";
 import { Refusal, closedCommand, denied, deniedAt } from "./refusal.js";
 import { addScript, callFunction, evaluate, requireContext } from "./scripts.js";
 
@@ -233,6 +234,7 @@ async function admit(session, method, given) {
   if (answer) return { reply: answer };
   const isInput = method.startsWith("Input.");
   if (effect) {
+    actedIn.add(tab.id);
     tab.actedAt = Date.now();
     if (isInput || effect === "script") tab.gesturedAt = Date.now();
     tab.isScripted ||= effect === "script";

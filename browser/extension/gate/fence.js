@@ -7,8 +7,11 @@ import { DRIVEN_MS, GESTURE_MS, sessions, tabs } from "../relay/tab.js";
 import { popupsUnderWay, settledTabs } from "./popups.js";
 import { rulesFor } from "./rules.js";
 
-/** Tabs that hold a script of the agent's and have no debugger, for a moment or until their next page. @type {Set<number>} */
-export const unwatched = new Set();
+/**
+ * Tabs that hold a script of the agent's and have no debugger, for a moment or until their next page.
+ * @type {Map<number, import("../relay/tab.js").Tab>}
+ */
+export const unwatched = new Map();
 
 /** What the rules were last made from. */
 let applied = "";
@@ -29,9 +32,12 @@ function popupCondition(/** @type {import("../relay/tab.js").Tab[]} */ driven) {
 export function fence() {
   const driven = [...tabs.values()].filter((tab) => tab.isDriven);
   const fenced = {
-    driven: [...new Set([...driven.map((tab) => tab.id), ...unwatched])],
-    writing: [...driven.filter((tab) => tab.tier === "full" || tab.isScripted).map((tab) => tab.id), ...unwatched],
-    pages: [popupCondition(driven) ?? [], unwatched.size ? { tabIds: [...unwatched] } : []].flat(),
+    driven: [...new Set([...driven.map((tab) => tab.id), ...unwatched.keys()])],
+    writing: [
+      ...driven.filter((tab) => tab.tier === "full" || tab.isScripted).map((tab) => tab.id),
+      ...unwatched.keys(),
+    ],
+    pages: [popupCondition(driven) ?? [], unwatched.size ? { tabIds: [...unwatched.keys()] } : []].flat(),
   };
   for (const session of sessions.values()) {
     // A request that a service worker answers is neither paused nor known to be this tab's.

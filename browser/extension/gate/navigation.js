@@ -81,7 +81,7 @@ export function requestPaused(session, paused) {
  */
 export async function beforeDetaching(tab) {
   tab.isLeaving = true;
-  unwatched.add(tab.id);
+  unwatched.set(tab.id, tab);
   await fence();
   // A request that passed the rules as they were is on its way to us.
   await new Promise((resolve) => setTimeout(resolve, WORD_ARRIVES_WITHIN_MS));

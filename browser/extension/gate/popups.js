@@ -5,7 +5,7 @@ import { hostOf, tierOf } from "../policy/match.js";
 import { isDenied, policy } from "../policy/store.js";
 import { attach, opened } from "../relay/attach.js";
 import { tabs } from "../relay/tab.js";
-import { fence } from "./fence.js";
+import { fence, unwatched } from "./fence.js";
 import { reportStopped } from "./navigation.js";
 
 /** A popup that has no page after this long is a blank one. */
@@ -19,6 +19,8 @@ export const settledTabs = new Set();
 export const popupsUnderWay = new Map();
 /** The person's new tabs whose first page the rules may still stop. @type {Set<number>} */
 const newTabs = new Set();
+/** A page that is stopped in one of these may be the agent's, even after the debugger has left. @type {Set<number>} */
+export const actedIn = new Set();
 
 /** @param {number} tabId */
 function settle(tabId) {
@@ -35,12 +37,12 @@ export function popupArrived(tabId) {
 export async function followNewTabs() {
   chrome.tabs.onCreated.addListener(({ id }) => newTabs.add(id));
   chrome.tabs.onRemoved.addListener((tabId) => {
-    for (const known of [settledTabs, popupsUnderWay, newTabs, opened]) known.delete(tabId);
+    for (const known of [settledTabs, popupsUnderWay, newTabs, actedIn, opened]) known.delete(tabId);
   });
 
   chrome.webNavigation.onCreatedNavigationTarget.addListener(async ({ sourceTabId, tabId, url }) => {
-    const opener = tabs.get(sourceTabId) ?? popupsUnderWay.get(sourceTabId);
-    if (!opener?.isDriven) return void settle(tabId);
+    const opener = tabs.get(sourceTabId) ?? popupsUnderWay.get(sourceTabId) ?? unwatched.get(sourceTabId);
+    if (!opener || !(opener.isDriven || unwatched.has(opener.id))) return void settle(tabId);
     popupsUnderWay.set(tabId, opener);
     opened.add(tabId);
     setTimeout(() => popupsUnderWay.has(tabId) && settle(tabId), FIRST_PAGE_WITHIN_MS);
@@ -68,7 +70,7 @@ export async function followNewTabs() {
     if (frameId !== 0) return;
     const wasStopped = error === "net::ERR_BLOCKED_BY_CLIENT" && tierOf(policy, url) !== "full";
     if (popupsUnderWay.has(tabId)) return void (wasStopped && closePopup(tabId, url));
-    if (opened.has(tabId) || tabs.get(tabId)?.isDriven || !newTabs.delete(tabId)) return;
+    if (opened.has(tabId) || actedIn.has(tabId) || !newTabs.delete(tabId)) return;
     await settle(tabId);
     // The person opened it just as the agent was acting, and it was taken for a popup.
     if (wasStopped) chrome.tabs.update(tabId, { url });

@@ -190,6 +190,36 @@ fn a_script_that_keeps_trying_finds_no_gap_when_its_tab_changes_hands() {
 }
 
 #[test]
+fn what_a_script_was_refused_with_no_debugger_is_not_loaded_again_for_the_person() {
+    let (hosts, person) = among_hosts(&[("/", "")], &RULES);
+    // With its waits drawn out, the tab is still a new one to the extension however slow this machine is.
+    let worker = person.worker();
+    worker.eval("{ const wait = setTimeout; setTimeout = (run, ms, ...rest) => wait(run, ms * 20, ...rest) }");
+    let tab = person.open(&hosts.fill("{a}/"));
+    hosts.ok("eval 'window.popUp = () => open(\"{b}/popup\"); window.leave = () => location = \"{b}/\"; 0'");
+    worker.eval("chrome.debugger.attach = () => Promise.reject(new Error('Cannot attach to this target.'))");
+    hosts.ok("kill");
+    for deed in ["popUp()", "leave()"] {
+        tab.call("Runtime.evaluate", serde_json::json!({ "expression": deed, "userGesture": true }));
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        hosts.saw_nothing("b.");
+    }
+    tab.until("location.protocol === 'chrome-error:'");
+}
+
+#[test]
+fn a_busy_page_does_not_pass_its_navigation_off_as_the_persons() {
+    let (hosts, _person) = among_hosts(&[("/", "")], &RULES);
+    hosts.ok("open {a}/");
+    let stall = "for (const end = Date.now() + 700; Date.now() < end; );";
+    for before in ["", "for (let n = 0; n < 50; n++) console.log(\"x\".repeat(200000));"] {
+        hosts.run(&format!("eval '{before} location = \"{{b}}/\"; {stall} 0'"));
+        hosts.ok("observe");
+        hosts.saw_nothing("b.");
+    }
+}
+
+#[test]
 fn a_denied_tab_shows_no_title_or_address() {
     let (hosts, person) = among_hosts(&[("/private", BUTTON), ("/", "<h1>Open</h1>")], &RULES);
     let tab = person.open(&hosts.fill("{a}/"));
