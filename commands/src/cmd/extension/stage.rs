@@ -49,9 +49,14 @@ impl Args {
 fn reload(home: &Home) -> Result<Vec<String>> {
     let mut ids = Vec::new();
     for (greeting, mut stream) in greet_all(home) {
+        let _ = stream.set_read_timeout(Some(RELOADS_WITHIN));
         let _ = stream.write_all(format!("{}\0", json!({ "id": 1, "method": "Reverie.reload" })).as_bytes());
         // The host ends with the extension, which closes the stream.
-        for message in BufReader::new(stream).split(0).map_while(Result::ok) {
+        for message in BufReader::new(stream).split(0) {
+            let Ok(message) = message else {
+                let hint = "press Reload on its chrome://extensions page";
+                return Err(Error::failed(format!("the extension in {} is not answering", greeting.id), hint));
+            };
             let reply: serde_json::Value = serde_json::from_slice(&message).unwrap_or_default();
             if let [Some(cause), Some(hint)] = ["message", "hint"].map(|field| reply["error"][field].as_str()) {
                 return Err(Error::refused(format!("{} was not reloaded: {cause}", greeting.id), hint));
