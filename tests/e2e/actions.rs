@@ -38,6 +38,15 @@ fn a_click_finds_its_way_through_a_turned_and_scrolled_frame() {
 }
 
 #[test]
+fn a_click_finds_its_way_through_a_frame_that_is_turned_in_depth() {
+    for style in ["rotate:y 50deg", "rotate:1 2 0 40deg;scale:.8 .7 2", "rotate:30deg;transform:rotateX(40deg)"] {
+        let env = Env::with_page(&format!("<iframe style='margin:99px;{style}' src=/t/inner.html></iframe>"));
+        env.ok("click --label Pay");
+        env.site.saw(&["target"]);
+    }
+}
+
+#[test]
 fn a_styled_checkbox_is_clicked_through_its_label() {
     let env = Env::with_page(
         "<label><input type=checkbox style='display:none' onchange=hit(checked)>I accept <a href=# onclick=hit('link')>the long and winding terms</a></label>",

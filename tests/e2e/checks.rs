@@ -58,15 +58,17 @@ fn wait_returns_when_the_page_gets_there() {
 
 #[test]
 fn a_form_is_read_whatever_its_fields_are_called() {
-    let fields =
-        ["labels", "contains", "matches", "localName", "parentNode"].map(|name| format!("<input name={name}>"));
+    let names = "labels contains matches closest localName nodeType children childNodes firstChild nextSibling \
+        previousSibling parentNode parentElement shadowRoot classList innerText id name title style role hidden";
+    let fields = String::from_iter(names.split(' ').map(|name| format!("<input name={name}>")));
     let env = Env::with_page(&format!(
-        "<form aria-label=Filter>{}<button type=button onclick=hit('inside')>Save</button></form><button>Save</button><i>Done</i>",
-        fields.concat()
+        "<form aria-label=Filter>Region{fields}<button type=button onclick=hit('inside')>Save</button></form><button>Save</button><i>Done</i>"
     ));
     env.ok("click --label Save --within Filter");
     env.site.saw(&["inside"]);
-    env.ok("text --selector form").has("Save");
+    env.ok("text --selector form").has("Region").has("Save");
+    env.ok("text").has("Done");
+    env.ok("check --selector form");
     env.ok("text --selector i").has("Done");
     env.ok("check --rows 0");
 }

@@ -131,8 +131,8 @@ function decorates(cover, field) {
 function sketch(element) {
   const id = element.getAttribute("id");
   const mark = id ? `#${id}` : element.classList[0] ? `.${element.classList[0]}` : "";
-  const text = element instanceof HTMLElement ? clip(tidy(element.innerText ?? ""), 50) : "";
-  return `${element.localName}${clip(tidy(mark), 40)}${text ? ` ${JSON.stringify(text)}` : ""}`;
+  const text = element instanceof HTMLElement ? clip(tidy(member(element, "innerText") ?? ""), 50) : "";
+  return `${tagOf(element)}${clip(tidy(mark), 40)}${text ? ` ${JSON.stringify(text)}` : ""}`;
 }
 
 /**
@@ -148,9 +148,7 @@ function throughFrame(number, inner, forPointer) {
   if (finiteAnimations(MOVES_THINGS).some(({ target }) => isWithin(frame, target))) return blocked("is still moving");
   let matrix = new DOMMatrix();
   for (let /** @type {Element | null} */ each = frame; each; each = parentOf(each)) {
-    const { transform, rotate, scale, zoom } = getComputedStyle(each);
-    const own = `${rotate === "none" ? "" : `rotate(${rotate})`} ${scale === "none" ? "" : `scale(${scale.replace(" ", ",")})`}`;
-    matrix = new DOMMatrix(own.trim()).multiply(new DOMMatrix(transform)).scale(Number(zoom)).multiply(matrix);
+    matrix = matrixOf(getComputedStyle(each)).multiply(matrix);
   }
   // The transformed corners span the bounding box, which fixes where the frame's own origin went.
   const corners = [0, frame.offsetWidth].flatMap((x) =>
@@ -170,4 +168,17 @@ function throughFrame(number, inner, forPointer) {
   beginAction();
   if (forPointer) guardPointer(frame);
   return { state: "ready", point, box };
+}
+
+/**
+ * How an element is turned and scaled.
+ * @param {CSSStyleDeclaration} style
+ */
+function matrixOf({ transform, rotate, scale, zoom }) {
+  // The angle comes after the axis, if there is one: a letter, or three numbers.
+  const axis = rotate === "none" ? ["0deg"] : rotate.split(" ");
+  const angle = axis.pop();
+  const turn = axis.length === 3 ? `rotate3d(${axis}, ${angle})` : `rotate${axis}(${angle})`;
+  const [wide, high = wide] = scale === "none" ? [1] : scale.split(" ").map(Number);
+  return new DOMMatrix(turn).scale(wide, high).multiply(new DOMMatrix(transform)).scale(Number(zoom));
 }

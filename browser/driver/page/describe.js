@@ -208,7 +208,7 @@ function companyOf(scene, entry) {
 function entryFor(scene, element) {
   const listed = scene.entries.find((entry) => entry.element === element);
   if (listed) return listed;
-  const role = roleOf(element) ?? element.localName;
+  const role = roleOf(element) ?? tagOf(element);
   const groups = scene.groups.filter((group) => !group.level && contains(group.element, element)).reverse();
   return { element, role, name: nameOf(element, role), groups, start: 0, end: 0, hidden: !isShown(element) };
 }

@@ -59,7 +59,7 @@ function judgeInput(event) {
  * @param {MouseEvent} release
  */
 function hasSlipped(element, hit, { clientX: x, clientY: y }) {
-  if (!element.isConnected) return hit?.closest(element.localName)?.textContent === element.textContent;
+  if (!element.isConnected) return hit !== null && closest(hit, element.localName)?.textContent === element.textContent;
   const surfaces = [editorAround(element) ?? element, ...labelsOf(element)].filter(isShown);
   const point = { left: x - 1, right: x + 1, top: y - 1, bottom: y + 1 };
   return surfaces.length > 0 && !surfaces.some((surface) => overlaps(surface.getBoundingClientRect(), point));

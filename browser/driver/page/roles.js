@@ -102,7 +102,7 @@ function isEditable(element) {
 
 /** @param {Element} element */
 function isDisabled(element) {
-  return matches(element, ":disabled") || element.closest("[aria-disabled=true]") !== null;
+  return matches(element, ":disabled") || closest(element, "[aria-disabled=true]") !== null;
 }
 
 /** @param {Element} element */

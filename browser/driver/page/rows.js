@@ -124,7 +124,7 @@ function regionsMentioning(scene, wanted, withRows) {
     return { role, names, text, rows: countRows(span) };
   };
   // "The table" and "the list" are the page's own, not those that its menus are made of.
-  const isMenu = (/** @type {Group} */ { element, role }) => role !== "navigation" && element.closest("nav") !== null;
+  const isMenu = (/** @type {Group} */ { element, role }) => role !== "navigation" && closest(element, "nav") !== null;
   const groups = scene.groups.filter((group) =>
     wanted ? squash(group.name).includes(needle) || group.role === needle : !isMenu(group),
   );
@@ -169,7 +169,7 @@ const layoutCache = new WeakMap();
  * @param {Element} row
  */
 function slotsOf(row) {
-  const cells = [...row.children].filter((child) => matches(child, CELL));
+  const cells = [...member(row, "children")].filter((child) => matches(child, CELL));
   return cells.flatMap((cell) => Array(cell instanceof HTMLTableCellElement ? cell.colSpan : 1).fill(cell));
 }
 
@@ -180,7 +180,7 @@ function slotsOf(row) {
  * @returns {string[]}
  */
 function headersOver(scene, row) {
-  const table = row.closest("table,[role=table],[role=grid],[role=treegrid]");
+  const table = closest(row, "table,[role=table],[role=grid],[role=treegrid]");
   const span = table && scene.blocks.get(table);
   if (!span) return [];
   let headers = headerCache.get(span);
@@ -225,7 +225,7 @@ function layoutOf(scene, row) {
  * @param {Entry} entry
  */
 function columnsOf(scene, entry) {
-  const cell = entry.element.closest(CELL);
+  const cell = closest(entry.element, CELL);
   const layout = layoutOf(scene, cell?.parentElement);
   if (!cell || !layout) return {};
   const { headers, columns, starts } = layout;
@@ -244,7 +244,7 @@ function shownBy(node) {
   if (!node.checkVisibility()) return "";
   if (node instanceof HTMLImageElement) return node.alt;
   if (isTextInput(node) || node instanceof HTMLSelectElement) return currentValue(node) ?? "";
-  return [...node.childNodes].slice(0, MAX_LEAD_NODES).map(shownBy).join(" ");
+  return [...member(node, "childNodes")].slice(0, MAX_LEAD_NODES).map(shownBy).join(" ");
 }
 
 /**
@@ -258,12 +258,14 @@ function leadOf(scene, element, namesake) {
   /** @type {Node | null} */
   let node = element;
   for (let steps = 0; node && node !== document.body && steps < MAX_LEAD_NODES; steps++) {
-    if (!node.previousSibling) {
+    /** @type {Node | null} */
+    const before = member(node, "previousSibling");
+    if (!before) {
       if (lead) break;
-      node = node.parentNode;
+      node = member(node, "parentNode");
       continue;
     }
-    node = node.previousSibling;
+    node = before;
     if (node instanceof HTMLBRElement || (namesake && contains(node, namesake))) break;
     const span = node instanceof Element ? scene.blocks.get(node) : undefined;
     if (span && (lead || span.end - span.start > MAX_CLICKABLE_PIECES)) break;

@@ -38,12 +38,17 @@ function elementAt(number) {
 const matches = (element, selector) => Element.prototype.matches.call(element, selector);
 /** @type {(outer: Node, inner: Node) => boolean} */
 const contains = (outer, inner) => Node.prototype.contains.call(outer, inner);
+/** @type {(element: Element, selector: string) => Element | null} */
+const closest = (element, selector) => Element.prototype.closest.call(element, selector);
+/** @type {<T extends Node, K extends keyof T>(node: T, name: K) => T[K]} */
+const member = (node, name) =>
+  node instanceof HTMLFormElement ? Reflect.get(HTMLFormElement.prototype, name, node) : node[name];
 /** @type {(element: Element) => string} */
-const tagOf = ({ localName }) => (typeof localName === "string" ? localName : "form");
+const tagOf = (element) => member(element, "localName");
 
 /** @param {Element} element */
 function shadowOf(element) {
-  return element.shadowRoot ?? closedRoots.get(element);
+  return member(element, "shadowRoot") ?? closedRoots.get(element);
 }
 
 /**
@@ -51,7 +56,7 @@ function shadowOf(element) {
  * @returns {Element | null}
  */
 function parentOf(element) {
-  const parent = Reflect.get(Node.prototype, "parentNode", element);
+  const parent = member(element, "parentNode");
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const slots = shadowOf(parent)?.querySelectorAll("slot") ?? [];
@@ -67,7 +72,8 @@ function eachChild(element, visit) {
     const assigned = element.assignedNodes();
     if (assigned.length) return assigned.forEach((node) => visit(node));
   }
-  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) visit(child);
+  const first = member(shadowOf(element) ?? element, "firstChild");
+  for (let child = first; child; child = member(child, "nextSibling")) visit(child);
 }
 
 /**

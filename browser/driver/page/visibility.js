@@ -116,7 +116,7 @@ function hasStandIn(element) {
 function isModal(dialog) {
   if (matches(dialog, ":modal")) return true;
   const shutOut = document.querySelectorAll("body > :is([aria-hidden=true],[inert]):has(a,button,input)");
-  if (!dialog.closest("[aria-hidden=true],[inert]") && [...shutOut].some(coversPage)) return true;
+  if (!closest(dialog, "[aria-hidden=true],[inert]") && [...shutOut].some(coversPage)) return true;
   for (let corner = hitAt(1, innerHeight / 2); corner && corner !== document.body; corner = parentOf(corner)) {
     if (coversPage(corner) && getComputedStyle(corner).position === "fixed") return true;
   }
@@ -137,9 +137,9 @@ function coversPage(element) {
 function dialogOn(layer, style) {
   if (!/^rgba.*, 0\.\d+\)$|\/ 0\.\d+\)$/.test(style.backgroundColor) || !coversPage(layer)) return undefined;
   const stated = "dialog[open],[role=dialog],[role=alertdialog]";
-  const boxes = [...layer.children, layer.nextElementSibling].filter((box) => {
+  const boxes = [...member(layer, "children"), layer.nextElementSibling].filter((box) => {
     if (!box || !isShown(box) || !box.querySelector("button,[role=button]")) return false;
-    if (box.closest(stated) || box.querySelector(stated) || roleOf(box)) return false;
+    if (closest(box, stated) || box.querySelector(stated) || roleOf(box)) return false;
     const { left, top, width, height } = box.getBoundingClientRect();
     return isWithin(hitAt(left + width / 2, (Math.max(top, 0) + Math.min(top + height, innerHeight)) / 2), box);
   });

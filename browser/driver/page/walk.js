@@ -227,8 +227,9 @@ function walk() {
     /** @type {boolean | undefined} */
     let keepsLines;
     eachChild(element, (child) => {
-      if (child.nodeType === Node.ELEMENT_NODE) return visit(/** @type {Element} */ (child), surround);
-      if (child.nodeType !== Node.TEXT_NODE) return;
+      const nodeType = member(child, "nodeType");
+      if (nodeType === Node.ELEMENT_NODE) return visit(/** @type {Element} */ (child), surround);
+      if (nodeType !== Node.TEXT_NODE) return;
       const { data } = /** @type {Text} */ (child);
       const breaks = data.includes("\n") && (keepsLines ??= style.whiteSpaceCollapse !== "collapse");
       if (!/\S/.test(data)) return void pieces.push(breaks ? "\n" : " ");
