@@ -108,6 +108,20 @@ fn a_key_does_not_accept_words_that_were_not_on_the_screen() {
 }
 
 #[test]
+fn undo_does_not_take_back_what_was_decided_elsewhere() {
+    let env = repo();
+    let id = env.capture("Shown");
+    let mut review = Terminal::run(&mut env.command("review"));
+    review.shows(&["Shown"]);
+    review.press("r").shows(&["That was the last"]);
+    let mut other = Terminal::run(&mut env.command(&format!("review {id}")));
+    other.shows(&["Shown"]);
+    other.press("aq").shows(&["1 accepted"]);
+    review.press("u").shows(&["changed while it was on the screen"]);
+    env.ok("recall").has("[accepted] Shown");
+}
+
+#[test]
 fn an_edit_does_not_replace_words_that_were_not_on_the_screen() {
     let env = repo();
     let id = env.capture("Shown");

@@ -1,5 +1,6 @@
 //! The review in a terminal. It runs in the client, and each key is one request to the daemon.
 
+use std::collections::HashMap;
 use std::io::{IsTerminal, Write};
 use std::path::Path;
 
@@ -39,6 +40,8 @@ struct Sitting {
     client: Client,
     queue: Vec<ConclusionId>,
     steps: Vec<Step>,
+    /// The version that the last key left each card at, by position.
+    left_at: HashMap<usize, usize>,
     screen: Screen,
     /// An edit that was refused, which the next edit of that card starts from.
     draft: Option<(ConclusionId, String)>,
@@ -60,7 +63,8 @@ pub fn run(client: &Client, args: Args) -> Result<Output> {
         return Ok(Output { body: "no conclusion waits for review".to_owned(), exit_code: 0 });
     }
     let screen = Screen { total: queue.len(), ..Screen::default() };
-    let mut sitting = Sitting { client: client.clone(), queue, steps: Vec::new(), screen, draft: None };
+    let mut sitting =
+        Sitting { client: client.clone(), queue, steps: Vec::new(), left_at: HashMap::new(), screen, draft: None };
     let outcome = ratatui::try_init().map_err(lost_terminal).and_then(|mut terminal| sitting.go_on(&mut terminal));
     ratatui::restore();
     outcome.map(|()| Output { body: sitting.summary(), exit_code: 0 })
@@ -125,8 +129,15 @@ impl Sitting {
         Ok(())
     }
 
-    fn record(&mut self, args: Args, decision: Option<Decision>) -> Result<()> {
+    fn change(&mut self, position: usize, args: Args) -> Result<Review> {
+        let shown = args.shown.unwrap_or_default();
         let review = ask(&self.client, args)?;
+        self.left_at.insert(position, shown + review.decided.iter().filter(|decided| decided.changed).count());
+        Ok(review)
+    }
+
+    fn record(&mut self, args: Args, decision: Option<Decision>) -> Result<()> {
+        let review = self.change(self.screen.position, args)?;
         let changed = decision != Some(Decision::Skip) && review.decided.iter().any(|decided| decided.changed);
         self.steps.push(Step { position: self.screen.position, decision, changed });
         self.screen.message = review.to_string();
@@ -157,7 +168,9 @@ impl Sitting {
         let id = self.queue[position].clone();
         self.screen.message = format!("{id}: undone");
         if changed {
-            ask(&self.client, Args { decide: vec![(id, Decision::Undo)], ..Args::default() })?;
+            // What someone else has done to it since is not this key's to take back.
+            self.screen.position = position;
+            self.change(position, Args::of_card(id, self.left_at[&position], Some(Decision::Undo), None))?;
         }
         self.show(position)
     }
