@@ -286,6 +286,8 @@ fn bash_completes_commands_flags_and_values() {
         for (typed, offered) in [
             ("scre", "screenshot"),
             ("snap", "snapshot"),
+            ("nati", ""),
+            ("--vers", "--version"),
             ("click --sel", "--selector"),
             ("start --engine b", "builtin"),
             ("tidy-tabs --js", "--json"),

@@ -31,8 +31,11 @@ impl Args {
         let name = called.file_name().and_then(OsStr::to_str).filter(is_plain).unwrap_or(NAME);
         // The script for bash offers no flags if it is made for a name with a hyphen, but its function serves any name.
         let made_for = if self.shell == Shell::Bash { NAME } else { name };
-        let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut cli::grammar(), made_for, &mut script);
+        // The generator would offer hidden commands too.
+        let (grammar, mut script) = (cli::grammar(), Vec::new());
+        let shown = grammar.get_subcommands().filter(|command| !command.is_hide_set());
+        let offered = clap::Command::new(NAME).version(env!("CARGO_PKG_VERSION")).args(grammar.get_arguments());
+        clap_complete::generate(self.shell, &mut offered.subcommands(shown), made_for, &mut script);
         let mut script = String::from_utf8_lossy(&script).into_owned();
         if made_for != name {
             script += &format!("complete -F _{NAME} -o bashdefault -o default {name}\n");
