@@ -36,6 +36,21 @@ fn no_click_redirect_or_popup_of_the_agents_loads_a_denied_host() {
 }
 
 #[test]
+fn no_other_way_to_a_new_tab_passes_for_the_persons() {
+    let page = "<a href={b}/>Link</a> <form action={b}/ target=_blank><button>Form</button></form> \
+        <button onclick=\"open('{b}/', '', 'popup,noopener')\">Window</button> \
+        <button onclick=\"open('{b}/', '', 'noopener'); location = '/?next'\">Flee</button>";
+    let (hosts, person) = among_hosts(&[("/", page)], &RULES);
+    person.open(&hosts.fill("{a}/"));
+    let keys = ["Control", "Shift"].map(|held| format!("press {held}+Enter --label Link"));
+    for deed in keys.into_iter().chain(["Form", "Window", "Flee"].map(|label| format!("click --label {label}"))) {
+        hosts.refused(&deed).has("denies b.localhost");
+        eventually("the popup to be closed", || person.urls().len() == 2);
+        hosts.saw_nothing("b.");
+    }
+}
+
+#[test]
 fn a_popup_of_the_agents_is_fenced_as_its_opener_is() {
     let (hosts, _person) = among_hosts(&[("/", "<a href=/next target=_blank>Next</a>"), ("/next", WAYS_OUT)], &RULES);
     hosts.ok("open {a}/");
