@@ -178,7 +178,7 @@ export async function memoryView({ name, query, follow, overview, remember }) {
   await loadList();
   follow({ since: next }, (news) => touches(news, MEMORY_KINDS) && refresh());
   const side = h("div.queue", h("div.controls", search.element, modes), list);
-  /** @type {(each: DECISIONS[number]) => import("./dom.js").Key} A key that is held down decides once. */
+  /** @type {(each: (typeof DECISIONS)[number]) => import("./dom.js").Key} A key that is held down decides once. */
   const decisionKey = ({ decision, label, key, fits }) => [
     [key],
     label,

@@ -112,10 +112,7 @@ async fn answer(State(site): State<Arc<Shared>>, request: Request) -> Response {
         "/headers" => Html(format!("<p>{}", headers.join("<p>"))).into_response(),
         _ => {
             let name = path.strip_prefix("/t/").unwrap_or("missing");
-            let file = match name.strip_suffix(".production.min.js") {
-                Some(package) => test_app(&format!("node_modules/{package}/umd/{name}")),
-                None => in_repo("tests/sites/hard-pages").join(name),
-            };
+            let file = if name == "react.js" { test_app(name) } else { in_repo("tests/sites/hard-pages").join(name) };
             let Ok(content) = std::fs::read_to_string(file) else { return StatusCode::NOT_FOUND.into_response() };
             let kind = ("content-type", if name.ends_with(".js") { "text/javascript" } else { "text/html" });
             let policy = (name == "csp.html")

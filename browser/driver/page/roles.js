@@ -1,8 +1,6 @@
 // @ts-check
 // What an element is: its role, and whether it takes text.
 
-/// <reference lib="es2024.collection" />
-
 /** @param {string} words */
 const setOf = (words) => new Set(words.split(" "));
 
