@@ -80,7 +80,7 @@ impl Mandate {
 
     /// A confirmation is used up by the click that it allows.
     pub fn admit(&mut self, action: &Action, targets: &[Control]) -> Result<(), Refusal> {
-        let label = targets.first().map(|control| control.name.clone()).unwrap_or_default();
+        let label = targets.first().map_or_default(|control| control.name.clone());
         let refuse = |stop, reason: String| Err(Refusal { stop, reason, label: label.clone() });
         match (action, targets) {
             (Action::Goto { url } | Action::OpenTab { url, .. }, _) => {

@@ -79,7 +79,7 @@ impl<'a> Test<'a> {
         let latest = &runs[..runs.len().min(RECENT)];
         let recent: Vec<_> = latest.iter().map(|entry| entry.run.result).collect();
         let judged: Vec<_> = recent.iter().filter(|result| matches!(result, Verdict::Pass | Verdict::Fail)).collect();
-        let flips = judged.windows(2).filter(|pair| pair[0] != pair[1]).count();
+        let flips = judged.array_windows().filter(|[before, after]| before != after).count();
         let mut durations: Vec<_> = latest.iter().filter_map(|entry| entry.duration_ms).collect();
         durations.sort_unstable();
         Self {

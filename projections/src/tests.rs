@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::fs;
 
 use proptest::prelude::*;
@@ -143,5 +144,5 @@ fn an_event_from_a_newer_reverie_stops_the_fold() {
     let mut fixture = Fixture::new();
     let draft = reverie_store::Draft { version: 99, ..encode(&plan(1).into(), "s", 0) };
     fixture.log.append(vec![vec![draft]]).unwrap();
-    assert!(matches!(fixture.live.catch_up(&fixture.log.reader()), Err(ViewError::Undecodable { seq: 1, .. })));
+    assert_matches!(fixture.live.catch_up(&fixture.log.reader()), Err(ViewError::Undecodable { seq: 1, .. }));
 }

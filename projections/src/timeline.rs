@@ -106,7 +106,7 @@ impl More {
             caption: acted.caption.clone(),
             error: acted.error.clone(),
             url_after: effect.map(|effect| effect.url.clone()),
-            effect: effect.map(|effect| clip(effect.to_string().trim(), MAX_EFFECT_CHARS)).unwrap_or_default(),
+            effect: effect.map_or_default(|effect| clip(effect.to_string().trim(), MAX_EFFECT_CHARS)),
             traffic: acted.traffic.clone(),
         }
     }

@@ -1,3 +1,4 @@
+use std::assert_matches;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -113,7 +114,7 @@ fn any_flipped_bit_is_reported_and_the_file_is_left_alone() {
         let mut bytes = log.bytes.clone();
         bytes[bit / 8] ^= 1 << (bit % 8);
         fs::write(&log.file, &bytes).unwrap();
-        assert!(matches!(verify(&log.folder), Err(StoreError::Damaged(_))), "verify missed bit {bit}");
+        assert_matches!(verify(&log.folder), Err(StoreError::Damaged(_)), "verify missed bit {bit}");
         assert!(Log::open(&log.folder).is_err(), "open missed bit {bit}");
         assert_eq!(fs::read(&log.file).unwrap(), bytes);
     }
@@ -135,8 +136,8 @@ fn a_newer_format_is_refused_untouched() {
     let mut log = fixture();
     log.bytes[8] = 2;
     fs::write(&log.file, &log.bytes).unwrap();
-    assert!(matches!(Log::open(&log.folder), Err(StoreError::NewerFormat { found: 2, .. })));
-    assert!(matches!(repair(&log.folder, &log.home.path().join("old")), Err(StoreError::NewerFormat { .. })));
+    assert_matches!(Log::open(&log.folder).err(), Some(StoreError::NewerFormat { found: 2, .. }));
+    assert_matches!(repair(&log.folder, &log.home.path().join("old")), Err(StoreError::NewerFormat { .. }));
     assert_eq!(fs::read(&log.file).unwrap(), log.bytes);
 }
 
@@ -146,7 +147,7 @@ fn erasure_removes_the_bytes_and_keeps_the_chain() {
     many_segments(home.path());
     Log::open(home.path()).unwrap().0.erase(&[12, 40], vec![], 9).unwrap();
     for segment in Segment::list(home.path()).unwrap() {
-        let text = String::from_utf8_lossy(&segment.read().unwrap()).into_owned();
+        let text = String::from_utf8_lossy_owned(segment.read().unwrap());
         assert!(!text.contains("event 11") && !text.contains("event 39"));
     }
     assert_eq!(verify(home.path()).unwrap().erased, 2);
@@ -165,7 +166,7 @@ fn a_blank_payload_with_no_erasure_is_damage() {
     Log::open(&log.folder).unwrap().0.erase(&[2], vec![], 9).unwrap();
     let erased = fs::read(&log.file).unwrap();
     fs::write(&log.file, &erased[..log.bytes.len()]).unwrap();
-    assert!(matches!(verify(&log.folder), Err(StoreError::Damaged(Damage { seq: 2, .. }))));
+    assert_matches!(verify(&log.folder), Err(StoreError::Damaged(Damage { seq: 2, .. })));
 }
 
 #[test]
@@ -174,7 +175,7 @@ fn a_record_that_cannot_be_erased_is_damage() {
     let (mut open, _) = Log::open(&log.folder).unwrap();
     log.bytes[HEADER_BYTES] ^= 1;
     fs::write(&log.file, &log.bytes).unwrap();
-    assert!(matches!(open.erase(&[1], vec![], 9), Err(StoreError::Damaged(Damage { seq: 1, .. }))));
+    assert_matches!(open.erase(&[1], vec![], 9), Err(StoreError::Damaged(Damage { seq: 1, .. })));
 }
 
 #[test]
@@ -211,8 +212,8 @@ fn acknowledged_records_cut_at_any_byte_are_missed_and_keep_their_numbers() {
     let log = fixture();
     for cut in 0..log.bytes.len() {
         fs::write(&log.file, &log.bytes[..cut]).unwrap();
-        assert!(matches!(verify(&log.folder), Err(StoreError::Damaged(_))), "cut at {cut}");
-        assert!(matches!(Log::open(&log.folder), Err(StoreError::Damaged(_))), "cut at {cut}");
+        assert_matches!(verify(&log.folder), Err(StoreError::Damaged(_)), "cut at {cut}");
+        assert_matches!(Log::open(&log.folder).err(), Some(StoreError::Damaged(_)), "cut at {cut}");
         let repair = repair(&log.folder, &log.home.path().join(cut.to_string())).unwrap();
         assert_eq!(repair.lost, Vec::from_iter(repair.saved + 1..=3));
         assert_eq!(repair.saved > 0, cut >= log.end_of_a);
@@ -225,7 +226,7 @@ fn a_missing_last_segment_is_damage() {
     let home = tempfile::tempdir().unwrap();
     many_segments(home.path());
     fs::remove_file(last_segment(home.path())).unwrap();
-    assert!(matches!(Log::open(home.path()), Err(StoreError::Damaged(_))));
+    assert_matches!(Log::open(home.path()).err(), Some(StoreError::Damaged(_)));
 }
 
 #[test]

@@ -108,7 +108,7 @@ impl Speakers {
     fn samples(&self, file: &str) -> Vec<i16> {
         let wav = fs::read(self.folder.join(file)).unwrap();
         assert_eq!((&wav[..4], &wav[8..12]), (&b"RIFF"[..], &b"WAVE"[..]));
-        wav[44..].chunks_exact(2).map(|pair| i16::from_le_bytes([pair[0], pair[1]])).collect()
+        wav[44..].as_chunks().0.iter().copied().map(i16::from_le_bytes).collect()
     }
 }
 

@@ -173,7 +173,7 @@ impl Window {
         for (info, reply) in asked {
             let answer =
                 tokio::time::timeout_at(deadline, reply).await.ok().and_then(|answer| answer.ok()?.parse().ok());
-            tabs.push(TabInfo { title: answer.map(|it: Described| it.target_info.title).unwrap_or_default(), ..info });
+            tabs.push(TabInfo { title: answer.map_or_default(|it: Described| it.target_info.title), ..info });
         }
         self.withhold_denied(tabs)
     }

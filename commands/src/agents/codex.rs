@@ -113,7 +113,7 @@ pub fn remove(text: &str, launch: &Launch) -> Edited {
 fn with_last_line_ended(text: &str, edit: impl FnOnce(&str) -> Edited) -> Edited {
     let missing = if text.is_empty() || text.ends_with('\n') { "" } else { line_end(text) };
     let edited = edit(&format!("{text}{missing}"))?;
-    let edited = edited.strip_suffix(missing).unwrap_or(&edited);
+    let edited = edited.trim_suffix(missing);
     parse(edited).map(|_| edited.to_owned())
 }
 
@@ -125,7 +125,7 @@ fn with_changes(text: &str, edited: &DocumentMut) -> Edited {
     let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(old, new)| old == new).count();
     let lines: Vec<_> = text.split_inclusive('\n').collect();
     let changed = new[head..new.len() - tail].iter().map(|line| format!("{line}{}", line_end(text)));
-    let kept = |range| lines.get(range).map(<[&str]>::concat).unwrap_or_default();
+    let kept = |range| lines.get(range).map_or_default(<[&str]>::concat);
     let spliced = kept(0..head) + &changed.collect::<String>() + &kept(old.len() - tail..lines.len());
     let meaning = |text: &str| text.replace("\r\n", "\n").parse::<toml::Table>().ok();
     Ok(if meaning(&spliced) == meaning(&after) { spliced } else { after })

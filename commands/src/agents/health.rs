@@ -59,7 +59,7 @@ fn check(client: &Client, launch: &Launch, agent: Agent) -> Result<String> {
 
 /// The user's own choices that keep a part from working. They are reported, and never overridden.
 pub fn notes(client: &Client, agent: Agent) -> Vec<String> {
-    let places = Folders::of(&client.caller).map(|folders| folders.places(agent)).unwrap_or_default();
+    let places = Folders::of(&client.caller).map_or_default(|folders| folders.places(agent));
     let note = |place: Place| {
         let text = plan::read(&place.path).ok()??;
         Some(format!("{} {}", place.path.display(), obstacle(&place, text.trim_start_matches('\u{feff}'))?))

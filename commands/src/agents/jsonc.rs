@@ -120,7 +120,7 @@ impl<'a> Document<'a> {
             let original = if is_blank { &self.text[whole.clone()] } else { without_comments };
             self.empties.insert(pointer.to_owned(), original.to_owned());
         }
-        let key = key.map(|key| format!("{}: ", Value::from(key))).unwrap_or_default();
+        let key = key.map_or_default(|key| format!("{}: ", Value::from(key)));
         let (line_end, outer, step) = (line_end(&self.text), self.indent_at(whole.start), self.indent_step());
         let mut added = if is_blank || closes_on_own_line {
             let beside = members.last().map(|(_, last)| self.indent_at(last.start)).filter(|indent| *indent != outer);

@@ -74,7 +74,7 @@ fn summaries_of(root: &Command, names: &str) -> StyledStr {
 
 /// After the flags, the example is what stays on the screen, and `-h` shows it too.
 fn with_example_last(command: Command) -> Command {
-    let text = command.get_long_about().map(StyledStr::to_string).unwrap_or_default();
+    let text = command.get_long_about().map_or_default(StyledStr::to_string);
     let Some((about, example)) = text.split_once(&format!("\n\n{EXAMPLE}")) else { return command };
     let command = if about.contains("\n\n") { command.long_about(about.to_owned()) } else { command.long_about(None) };
     command.after_help(format!("{EXAMPLE}{example}")).mut_subcommands(with_example_last)

@@ -114,7 +114,7 @@ fn defaults_stay_as_documented() {
 fn every_command_has_an_example_of_itself() {
     let mut grammar = super::grammar();
     for (path, command) in visible_commands() {
-        let about = command.get_long_about().map(ToString::to_string).unwrap_or_default();
+        let about = command.get_long_about().map_or_default(ToString::to_string);
         let (_, example) = about.split_once(&format!("\n\n{EXAMPLE}")).unwrap_or_else(|| panic!("{path} has none"));
         // Before the program's name there may be a pipe that feeds it.
         let matches = parse(&mut grammar, example.split_once("reverie ").unwrap().1).unwrap();
@@ -126,7 +126,7 @@ fn every_command_has_an_example_of_itself() {
 fn every_flag_is_explained() {
     for (path, command) in visible_commands() {
         for arg in command.get_arguments().filter(|arg| !arg.is_hide_set()) {
-            let help = arg.get_help().map(ToString::to_string).unwrap_or_default();
+            let help = arg.get_help().map_or_default(ToString::to_string);
             assert!(!help.is_empty() && !help.starts_with('['), "{path}: {}", arg.get_id());
         }
     }

@@ -137,7 +137,7 @@ impl Viewed {
             run,
             folder: stored.started.folder.clone(),
             stream: stored.is_in_log.then_some(detail.stream),
-            steps: detail.plan.map(|plan| plan.steps).unwrap_or_default(),
+            steps: detail.plan.map_or_default(|plan| plan.steps),
             notes: detail.notes,
             findings: detail.findings,
             checkpoints: detail.checkpoints,

@@ -56,7 +56,7 @@ enum Button {
 pub async fn steer(Extension(visit): Extension<Visit>, Json(Steering { stream, button }): Json<Steering>) -> Answer {
     let cx = visit.context();
     let (session, now) = (find(&cx, &stream)?, waiting(&cx, &stream));
-    let (question, suggestion) = now.map(|now| (now.question, now.suggestion)).unwrap_or_default();
+    let (question, suggestion) = now.map_or_default(|now| (now.question, now.suggestion));
     let is_current = match &button {
         Button::Reply { shown, .. } => question.is_some_and(|asked| asked.question == *shown),
         Button::Accept { shown } | Button::Reject { shown } => suggestion.is_some_and(|told| told.what == *shown),

@@ -38,7 +38,7 @@ fn to_browser(message: &str) -> io::Result<()> {
     } else {
         let mut rest = message;
         while !rest.is_empty() {
-            let end = (0..=PIECE_BYTES.min(rest.len())).rfind(|end| rest.is_char_boundary(*end)).unwrap_or_default();
+            let end = rest.floor_char_boundary(PIECE_BYTES);
             write(&json!(rest[..end]).to_string())?;
             rest = &rest[end..];
         }

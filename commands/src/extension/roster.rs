@@ -36,7 +36,7 @@ impl Greeting {
 
     pub fn require_current(&self) -> Result<()> {
         let message = format!("the extension in {} is from another version of reverie", self.id);
-        self.is_current().then_some(()).ok_or_else(|| Error::refused(message, "reverie extension --reload"))
+        self.is_current().ok_or_else(|| Error::refused(message, "reverie extension --reload"))
     }
 }
 

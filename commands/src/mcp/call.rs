@@ -124,7 +124,7 @@ impl<'a> Call<'a> {
     fn take_session(&mut self, further: Option<String>) -> Result<()> {
         let is_named = self.client.caller.session.is_some() || self.client.caller.browser.is_some();
         if further.is_some() || !is_named {
-            let agent = self.context.client_info().map(|agent| agent.name).unwrap_or_default();
+            let agent = self.context.client_info().map_or_default(|agent| agent.name);
             self.client.caller.session =
                 Some(self.server.leases.session(&self.client.home, &agent, further.as_deref())?);
         }

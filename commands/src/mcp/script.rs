@@ -76,7 +76,7 @@ pub fn vet(line: &ArgMatches, cwd: &Path, project: Option<&Path>) -> Result<()> 
 pub fn as_meant(command: &str) -> String {
     const HASH: &str = "\u{fdd0}";
     let command = command.trim();
-    let command = command.strip_prefix("reverie ").unwrap_or(command);
+    let command = command.trim_prefix("reverie ");
     let words = match command.strip_prefix("eval ").map(str::trim_start) {
         Some(script) if !script.starts_with(['\'', '"', '-']) => Some(vec!["eval".to_owned(), script.to_owned()]),
         _ if command == "reload" || command == "forward" => Some(vec!["nav".to_owned(), command.to_owned()]),

@@ -22,7 +22,7 @@ pub struct Place {
 
 impl Place {
     pub fn viewpoint(place: Option<&Self>) -> Viewpoint<'_> {
-        place.map(|place| Viewpoint { repo: place.repo, branch: &place.checkout.branch }).unwrap_or_default()
+        place.map_or_default(|place| Viewpoint { repo: place.repo, branch: &place.checkout.branch })
     }
 }
 
@@ -85,7 +85,7 @@ impl Desk {
             seen.remotes = checkout.remotes().to_vec();
         }
         let news = known.news(&seen);
-        let mut renames = news.as_ref().map(|news| news.renames.clone()).unwrap_or_default();
+        let mut renames = news.as_ref().map_or_default(|news| news.renames.clone());
         if known.commits.is_empty() && !is_new_site {
             renames.extend(self.unborn_renames(at, checkout));
         }

@@ -77,7 +77,7 @@ impl Session {
     async fn settle(&self, pending: Pending, choice: Option<Choice>) -> Result<Answered> {
         let answered = Answered {
             choice: choice.as_ref().and_then(|chosen| pending.choices.get(chosen.choice).cloned()),
-            text: choice.map(|chosen| chosen.text).unwrap_or_default(),
+            text: choice.map_or_default(|chosen| chosen.text),
         };
         let recorded = self.record(answered.clone()).await.map(|_| answered);
         let _ = pending.settled.send(recorded.clone());

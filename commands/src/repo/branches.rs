@@ -37,7 +37,7 @@ struct Logged<'a> {
 }
 
 fn read(path: &Path) -> String {
-    String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned()
+    String::from_utf8_lossy_owned(fs::read(path).unwrap_or_default())
 }
 
 fn logged(reflog: &str) -> impl DoubleEndedIterator<Item = Logged<'_>> {

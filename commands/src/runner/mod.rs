@@ -176,9 +176,9 @@ impl<'a> Runner<'a> {
         let mut report = RunReport { page_errors: work.page_errors().await, error: outcome.err(), ..work.report };
         cx.daemon.sessions.stop(&session).await?;
         let detail = session.run()?;
-        report.run = detail.as_ref().map(|detail| detail.run.id.clone()).unwrap_or_default();
+        report.run = detail.as_ref().map_or_default(|detail| detail.run.id.clone());
         report.result = detail.as_ref().map_or(Verdict::Incomplete, |detail| detail.run.result);
-        report.steps = detail.and_then(|detail| detail.plan).map(|plan| plan.steps).unwrap_or_default();
+        report.steps = detail.and_then(|detail| detail.plan).map_or_default(|plan| plan.steps);
         report.healed = report.heals.len();
         Ok(RunReport { title: job.plan.title.clone(), duration_ms: began.elapsed().as_millis() as u64, ..report })
     }

@@ -174,7 +174,7 @@ impl Reply for RunReport {
 impl fmt::Display for RunReport {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let verdict = if self.flaky { "FLAKY".to_owned() } else { self.result.to_string().to_uppercase() };
-        let spec = self.spec.as_ref().map(|spec| format!("{}, ", spec.display())).unwrap_or_default();
+        let spec = self.spec.as_ref().map_or_default(|spec| format!("{}, ", spec.display()));
         let replayed =
             if self.replayed > 0 { format!(", {} replayed", counted(self.replayed, "step")) } else { String::new() };
         write!(

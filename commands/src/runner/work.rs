@@ -85,7 +85,7 @@ impl Work<'_> {
             .into_iter()
             .find(|name| self.is_saved_before(n, name) && !self.gate.variables.0.contains_key(name));
         if unsaved.is_some() || matches!(how, How::Skip) {
-            return mark(Status::Skipped, unsaved.map(|name| format!("{name} was never saved")).unwrap_or_default())
+            return mark(Status::Skipped, unsaved.map_or_default(|name| format!("{name} was never saved")))
                 .await
                 .map(|_| None);
         }
@@ -108,7 +108,7 @@ impl Work<'_> {
         session.take_frame().await;
         let screenshot =
             screenshot::save(&self.gate, Picture { format: PictureFormat::Png, full: false }, None).await.ok();
-        let url = self.gate.page().await.map(|page| page.url()).unwrap_or_default();
+        let url = self.gate.page().await.map_or_default(|page| page.url());
         let failure = Failure::new(&step, halt, url, screenshot, !matches!(how, How::Decide));
         mark(if failure.reason.is_some() { Status::Blocked } else { Status::Fail }, failure.summary()).await?;
         Ok(Some(failure))

@@ -19,7 +19,7 @@ pub struct Asked<'a> {
 pub fn address_of(action: &Action, url: &str) -> String {
     match action {
         Action::Goto { url: typed } | Action::OpenTab { url: typed, .. } => {
-            resolve_url(typed, url).map(String::from).unwrap_or_default()
+            resolve_url(typed, url).map_or_default(String::from)
         }
         _ => url.to_owned(),
     }

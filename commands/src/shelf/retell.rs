@@ -65,7 +65,7 @@ impl Stored {
                     format!(
                         "[admin] {}{}",
                         one_line(&raised.title).replace('`', ""),
-                        command.map(|command| format!(" `{command}`")).unwrap_or_default()
+                        command.map_or_default(|command| format!(" `{command}`"))
                     )
                 }
                 (None, Some((text, _))) => text.clone(),

@@ -22,8 +22,8 @@ impl fmt::Display for Event {
             }
             Self::Noted(note) => format!("note: {}", note.text),
             Self::Acted(acted) => {
-                let failure = acted.error.as_ref().map(|error| format!(" FAILED: {error}")).unwrap_or_default();
-                let caption = acted.caption.as_ref().map(|caption| format!(" ({caption})")).unwrap_or_default();
+                let failure = acted.error.as_ref().map_or_default(|error| format!(" FAILED: {error}"));
+                let caption = acted.caption.as_ref().map_or_default(|caption| format!(" ({caption})"));
                 format!("{} {}{caption}{failure}", acted.by, acted.describe())
             }
             Self::Checked(checked) => {
@@ -76,7 +76,7 @@ impl fmt::Display for Event {
             Self::Enabled(enabled) => format!("memory on for repo {}", enabled.repo),
             Self::Disabled(disabled) => format!("memory off for repo {}", disabled.repo),
             Self::Captured(captured) => {
-                let revises = captured.revises.as_ref().map(|old| format!(" to revise {old}")).unwrap_or_default();
+                let revises = captured.revises.as_ref().map_or_default(|old| format!(" to revise {old}"));
                 format!("captured {} on {}{revises}: {}", captured.conclusion, captured.branch, captured.text)
             }
             Self::Repeated(repeated) => format!("captured {} again on {}", repeated.conclusion, repeated.branch),

@@ -122,7 +122,7 @@ impl Action {
     /// The action in a few words, around the targets it was done to.
     pub fn describe(&self, targets: &[String]) -> String {
         let short = |text: &str| quoted(&clip(text, 120));
-        let on = targets.first().map(|target| format!(" {target}")).unwrap_or_default();
+        let on = targets.first().map_or_default(|target| format!(" {target}"));
         match self {
             Self::Goto { url } => format!("goto {url}"),
             Self::Back => "back".to_owned(),

@@ -139,7 +139,7 @@ impl Fingerprint {
         // Among rows, its own row is its subject.
         let is_among_rows = !print.in_row.is_empty() && (control.in_table || control.has_twins);
         if !is_among_rows && commits(&print.role, &print.name) {
-            let heading = print.group.as_deref().map(without_ids).unwrap_or_default();
+            let heading = print.group.as_deref().map_or_default(without_ids);
             print.about = Some(subject_of(control)).filter(|about| *about != heading);
         }
         print
@@ -184,7 +184,7 @@ impl Fingerprint {
         }
         let group = self.group.as_ref().filter(|_| self.in_row.is_empty());
         let Some(then) = self.about.as_ref().or(group).map(|then| without_ids(then)) else { return found };
-        let (now, heading) = (subject_of(control), control.group().map(without_ids).unwrap_or_default());
+        let (now, heading) = (subject_of(control), control.group().map_or_default(without_ids));
         let is_strict = subject::is_grave(&self.name) && (self.in_row.is_empty() || control.question.is_some());
         let is_same = match group.map(|group| without_ids(group)) {
             Some(group) if self.about.is_none() && group == heading => true,

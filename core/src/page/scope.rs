@@ -121,7 +121,7 @@ impl Scope {
 
 /// To follow the name of what is looked for.
 pub(super) fn inside(within: &Option<Scope>) -> String {
-    within.as_ref().map(|scope| format!(" in {scope}")).unwrap_or_default()
+    within.as_ref().map_or_default(|scope| format!(" in {scope}"))
 }
 
 impl fmt::Display for Scope {

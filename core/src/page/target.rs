@@ -282,8 +282,8 @@ pub(super) fn plain_name(name: &str) -> String {
 /// A field's name without words that add no meaning: "Enter your email address" is "email".
 pub(super) fn field_name(name: &str) -> &str {
     const FILLERS: [&str; 7] = ["enter ", "type ", "leave a ", "write a ", "add a ", "a ", "your "];
-    let name = FILLERS.iter().fold(name, |name, filler| name.strip_prefix(filler).unwrap_or(name));
-    let name = name.strip_suffix(" here").unwrap_or(name);
+    let name = FILLERS.iter().fold(name, |name, filler| name.trim_prefix(filler));
+    let name = name.trim_suffix(" here");
     name.strip_suffix(" address").filter(|rest| ["email", "e-mail"].contains(rest)).unwrap_or(name)
 }
 

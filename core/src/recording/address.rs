@@ -39,13 +39,7 @@ fn without_anchor(url: &str) -> &str {
 
 impl Origin {
     pub fn of(url: &str) -> Self {
-        Self(
-            Url::parse(url)
-                .ok()
-                .filter(Url::has_host)
-                .map(|url| url.origin().ascii_serialization())
-                .unwrap_or_default(),
-        )
+        Self(Url::parse(url).ok().filter(Url::has_host).map_or_default(|url| url.origin().ascii_serialization()))
     }
 
     /// From the path on, if the address is on this origin.

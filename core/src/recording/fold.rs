@@ -131,7 +131,7 @@ impl Folder {
             Some(1)
         } else {
             let is_later = number > self.first_tab || self.first_tab >= FIRST_PERSONAL_TAB;
-            Some(number.checked_sub(self.first_new_tab)? + 2).filter(|_| is_later)
+            is_later.then_some(number.checked_sub(self.first_new_tab)? + 2)
         }
     }
 
@@ -222,7 +222,7 @@ impl Folder {
         let here = (tab, self.origin.shape(&acted.url));
         let needs_page = !is_about_tabs && !matches!(action, Action::Goto { .. } | Action::Dialog { .. });
         let at = (needs_page && self.last.as_ref() != Some(&here)).then(|| here.1.clone());
-        let then = acted.effect.as_ref().map(|effect| Expected::of(&action, effect, &self.origin)).unwrap_or_default();
+        let then = acted.effect.as_ref().map_or_default(|effect| Expected::of(&action, effect, &self.origin));
         self.last = match &then.url {
             _ if is_about_tabs || acted.effect.as_ref().is_some_and(|effect| effect.moved_tab()) => None,
             Some(url) => Some((tab, url.clone())),

@@ -206,7 +206,7 @@ fn unread_sections(document: &Document) -> Vec<(String, Vec<String>)> {
 fn is_named(heading: &Line, name: &str) -> bool {
     let text = fold(&heading.text);
     let text = text.trim_end_matches(':');
-    text.strip_prefix("test ").unwrap_or(text).eq_ignore_ascii_case(name)
+    text.trim_prefix("test ").eq_ignore_ascii_case(name)
 }
 
 /// With `keep_all`, no words are dropped: a stray line joins the step above, where an engine will have to account for it.

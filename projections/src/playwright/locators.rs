@@ -116,7 +116,7 @@ pub fn target(page: &str, target: &Target) -> String {
         Naming::Label(name) | Naming::Phrase(name) => labelled(&scope, name, target.purpose),
         Naming::Selector(selector) => format!("{scope}.locator({})", string(selector)),
         Naming::Hint { hint, value } => {
-            let value = value.as_ref().map(|value| format!("[value={}]", quoted(value))).unwrap_or_default();
+            let value = value.as_ref().map_or_default(|value| format!("[value={}]", quoted(value)));
             let any = ["name", "id", "data-testid"].map(|attribute| format!("[{attribute}={}]{value}", quoted(hint)));
             format!("{scope}.locator({})", string(&any.join(", ")))
         }

@@ -190,7 +190,7 @@ impl Writer<'_> {
         if deed.then.dialog.is_some() {
             let answer = match &self.ahead.clone().find_map(|each| each.deed())?.action {
                 Action::Dialog { accept: true, text } => {
-                    format!("accept({})", text.as_deref().map(string).unwrap_or_default())
+                    format!("accept({})", text.as_deref().map_or_default(string))
                 }
                 _ => "dismiss()".to_owned(),
             };

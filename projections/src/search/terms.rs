@@ -35,7 +35,7 @@ fn humps(word: &str) -> Vec<&str> {
     };
     let starts = (1..chars.len()).filter(begins_hump).map(|index| chars[index].0);
     let bounds: Vec<_> = [0].into_iter().chain(starts).chain([word.len()]).collect();
-    bounds.windows(2).map(|pair| &word[pair[0]..pair[1]]).collect()
+    bounds.array_windows().map(|&[start, end]| &word[start..end]).collect()
 }
 
 impl Terms {

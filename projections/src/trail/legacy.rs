@@ -152,7 +152,7 @@ fn condition(label: &str) -> Option<Condition> {
         "url contains" => Subject::Url { url: wanted()? }.holds(true),
         "link" => {
             let (text, more) = rest.rsplit_once("' exists")?;
-            let href = more.strip_prefix(" and its target contains '").and_then(|href| href.strip_suffix('\''));
+            let href = more.strip_circumfix(" and its target contains '", '\'');
             Subject::Link { text: text.to_owned(), href: href.map(str::to_owned) }.holds(true)
         }
         _ => return None,

@@ -92,7 +92,7 @@ impl User {
         while let Some(folder) = folders.pop() {
             for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
                 let (path, found) = (entry.path(), entry.metadata().unwrap());
-                let content = found.is_file().then(|| String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned());
+                let content = found.is_file().then(|| String::from_utf8_lossy_owned(fs::read(&path).unwrap()));
                 folders.extend(found.is_dir().then(|| path.clone()));
                 seen.insert(
                     path.clone(),

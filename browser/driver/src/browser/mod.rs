@@ -103,7 +103,7 @@ impl Browser {
         let (transport, process) = spawned.map_err(|error| cannot_start(format!(": {error}")))?;
         let browser = Self::over(transport, Some(process), State::default(), 1);
         if attach::to_every_tab(&browser.shared).await.is_err() {
-            let last_words = browser.process.lock().as_ref().map(Process::last_words).unwrap_or_default();
+            let last_words = browser.process.lock().as_ref().map_or_default(Process::last_words);
             browser.close().await;
             return Err(cannot_start(last_words));
         }

@@ -61,6 +61,6 @@ impl Page<'_> {
         let mut bytes = Vec::new();
         std::fs::File::open(&path).ok()?.take(MAX_DOWNLOAD_BYTES + 1).read_to_end(&mut bytes).ok()?;
         let name = path.file_name()?.to_string_lossy().into_owned();
-        (bytes.len() as u64 <= MAX_DOWNLOAD_BYTES).then(|| (name, String::from_utf8_lossy(&bytes).into_owned()))
+        (bytes.len() as u64 <= MAX_DOWNLOAD_BYTES).then(|| (name, String::from_utf8_lossy_owned(bytes)))
     }
 }

@@ -152,7 +152,7 @@ impl<P: Page> Engine<'_, P> {
                 Err(missing) => missing,
             };
             let lists = match field {
-                Some(field) => self.look(&[(field.clone(), ANY)]).await?.map(|(_, lists)| lists).unwrap_or_default(),
+                Some(field) => self.look(&[(field.clone(), ANY)]).await?.map_or_default(|(_, lists)| lists),
                 None => super::find::pool(&Target { purpose: Purpose::Choose, ..place.clone() }, &reading)
                     .into_iter()
                     .cloned()

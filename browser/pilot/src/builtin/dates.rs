@@ -110,7 +110,7 @@ impl<P: Page> Engine<'_, P> {
             [moved] if moved.day != month_first.day => Some(day_first),
             _ => None,
         };
-        self.act(Action::Fill { text: meant.map(Date::iso).unwrap_or_default() }, vec![field.clone()]).await?;
+        self.act(Action::Fill { text: meant.map_or_default(Date::iso) }, vec![field.clone()]).await?;
         let doubt = || unsure(format!("{} could be two dates; write it as 2031-12-25", quoted(text)), &[&field]);
         meant.map(drop).ok_or_else(doubt)
     }

@@ -74,7 +74,7 @@ pub(super) enum DidKind {
 
 impl DidKind {
     pub fn filling(targets: &[Control]) -> Self {
-        Self::Fill(targets.first().map(Control::to_string).unwrap_or_default())
+        Self::Fill(targets.first().map_or_default(Control::to_string))
     }
 }
 

@@ -114,7 +114,7 @@ pub fn secrets_in(step: &str) -> Vec<String> {
     };
     let typed = |clause: Clause| match clause.instruction {
         Instruction::Act { action, targets } => {
-            action.typed_text().zip(targets.first()).map(|(text, field)| named(text, field)).unwrap_or_default()
+            action.typed_text().zip(targets.first()).map_or_default(|(text, field)| named(text, field))
         }
         // An option of "Pass type" is no secret, but what is chosen as a password is typed.
         Instruction::Set { value, field } => {

@@ -119,7 +119,7 @@ fn named(kind: ScopeKind, tokens: &[Token]) -> Option<Scope> {
         [Token::Quoted(name)] => name.clone(),
         // In "Log in in the dialog", the place is not "in the dialog".
         _ if tokens.iter().any(|token| token.is_any(UNSUPPORTED) || token.is_any("in|the|and|or")) => return None,
-        _ => unquoted(tokens).map(|name| name.strip_suffix("'s").unwrap_or(&name).to_owned())?,
+        _ => unquoted(tokens).map(|name| name.trim_suffix("'s").to_owned())?,
     };
     (!name.trim().is_empty()).then_some(Scope { kind, name })
 }

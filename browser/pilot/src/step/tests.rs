@@ -9,14 +9,14 @@ fn reading(step: &str) -> String {
         Instruction::Set { value, field } => format!("set {field} to '{value}'"),
         Instruction::Pick { option } => format!("pick {option}"),
         Instruction::Several { names, field, checked, .. } => {
-            let field = field.as_ref().map(|field| format!(" in {field}")).unwrap_or_default();
+            let field = field.as_ref().map_or_default(|field| format!(" in {field}"));
             format!("{checked} {:?}{field}", names.cut(|name| !name.contains(',') && !name.contains(" and ")).unwrap())
         }
         Instruction::Nothing => "nothing".to_owned(),
         Instruction::Path { items, .. } => items.iter().map(Target::to_string).collect::<Vec<_>>().join(" > "),
         Instruction::Disclose { section, open } => format!("open {open} {section}"),
         Instruction::Form { values, button } => {
-            format!("{values:?}{}", button.as_ref().map(|button| format!(" then {button}")).unwrap_or_default())
+            format!("{values:?}{}", button.as_ref().map_or_default(|button| format!(" then {button}")))
         }
         Instruction::Search { text, .. } => format!("search '{text}'"),
         Instruction::Check(all, _) => all.iter().map(Condition::to_string).collect::<Vec<_>>().join(" & "),

@@ -39,7 +39,7 @@ fn place(scope: &Scope) -> String {
 fn inside(within: &Option<Scope>) -> String {
     match within {
         Some(Scope { kind: ScopeKind::Any, name }) => format!(" in {}", quote(name)),
-        within => within.as_ref().map(|scope| format!(" in {}", place(scope))).unwrap_or_default(),
+        within => within.as_ref().map_or_default(|scope| format!(" in {}", place(scope))),
     }
 }
 

@@ -26,7 +26,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, client: &Client) -> Result<Output> {
         // Under another name, that is the one which gets typed.
-        let called = std::env::args_os().next().map(PathBuf::from).unwrap_or_default();
+        let called = std::env::args_os().next().map_or_default(PathBuf::from);
         let is_plain = |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_');
         let name = called.file_name().and_then(OsStr::to_str).filter(is_plain).unwrap_or(NAME);
         // The script for bash offers no flags if it is made for a name with a hyphen, but its function serves any name.
@@ -36,7 +36,7 @@ impl Args {
         let shown = grammar.get_subcommands().filter(|command| !command.is_hide_set());
         let offered = clap::Command::new(NAME).version(env!("CARGO_PKG_VERSION")).args(grammar.get_arguments());
         clap_complete::generate(self.shell, &mut offered.subcommands(shown), made_for, &mut script);
-        let mut script = String::from_utf8_lossy(&script).into_owned();
+        let mut script = String::from_utf8_lossy_owned(script);
         if made_for != name {
             script += &format!("complete -F _{NAME} -o bashdefault -o default {name}\n");
         }

@@ -130,7 +130,7 @@ async fn session_status(session: &Session) -> Result<SessionStatus> {
     let current = tabs.iter().find(|tab| tab.current).cloned().unwrap_or_default();
     Ok(SessionStatus {
         session: session.name.clone(),
-        run: session.run()?.map(|detail| detail.run.id).unwrap_or_default(),
+        run: session.run()?.map_or_default(|detail| detail.run.id),
         url: current.url,
         title: current.title,
         tabs: tabs.len(),

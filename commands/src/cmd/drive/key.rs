@@ -53,7 +53,7 @@ impl Command for Args {
                 }
                 saved.insert(service.key_variable().to_owned(), self.key);
                 save(&settings.keys_file, &saved)?;
-                let remark = answer.call.error.as_ref().map(|error| format!(", untried: {error}")).unwrap_or_default();
+                let remark = answer.call.error.as_ref().map_or_default(|error| format!(", untried: {error}"));
                 Ok(Done::new(
                     format!("saved the {service} key{remark}"),
                     json!({ "saved": true, "tried": remark.is_empty() }),

@@ -122,7 +122,7 @@ impl Flight {
             if let Some(pending) = detail.checkpoints.iter().find(|each| each.status == checkpoint::Status::Pending) {
                 return Ok(waiting_on(pending));
             }
-            let steps = detail.plan.map(|plan| plan.steps).unwrap_or_default();
+            let steps = detail.plan.map_or_default(|plan| plan.steps);
             let step = match steps.iter().find(|step| step.status.is_open()) {
                 Some(step) if through.is_none_or(|last| step.n <= last) => step,
                 next => {

@@ -24,7 +24,7 @@ impl Command for Args {
     async fn run(self, cx: &Context) -> Result<Done> {
         memory::turn(cx, |desk| {
             let (memory, found) = (&desk.memory, desk.memory.find(&self.id));
-            let erased = found.as_ref().map(|at| memory.forgotten_with(*at)).unwrap_or_default();
+            let erased = found.as_ref().map_or_default(|at| memory.forgotten_with(*at));
             let mut forgotten = memory.forget(&erased);
             // After a reset only the backups have it, and it must not come back with them.
             forgotten.conclusions.extend(found.is_err().then(|| self.id.trim().to_lowercase()));

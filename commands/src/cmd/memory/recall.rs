@@ -126,7 +126,7 @@ fn rank(
 ) -> Result<Step> {
     let place = desk.place(cx)?;
     let served = desk.memory.served_at(Place::viewpoint(place.as_ref()));
-    let unembedded = by.map(|(model, _)| desk.unembedded(model, &served)).unwrap_or_default();
+    let unembedded = by.map_or_default(|(model, _)| desk.unembedded(model, &served));
     if may_wait && (1..=MAX_AWAITED).contains(&unembedded.len()) {
         return Ok(Step::EmbedFirst(meaning::backlog(&desk.memory, &unembedded)));
     }

@@ -134,7 +134,7 @@ impl Args {
                 for recorded in cx.daemon.journal.read(page)?.into_iter().rev().filter(|it| it.time_ms >= since_ms) {
                     if !sessions.contains_key(&recorded.stream) {
                         let session = cx.view(|views| views.session(&recorded.stream))?;
-                        sessions.insert(recorded.stream.clone(), session.map(|it| it.started).unwrap_or_default());
+                        sessions.insert(recorded.stream.clone(), session.map_or_default(|it| it.started));
                     }
                     // What an imported trail tells of was not done here.
                     let started = Some(&sessions[&recorded.stream]).filter(|started| started.imported.is_none());
@@ -182,8 +182,8 @@ impl fmt::Display for Audit {
                 Outcome::Error => "error",
                 Outcome::Denied => "DENIED",
             };
-            let tab = entry.tab.map(|tab| format!(" tab {tab}")).unwrap_or_default();
-            let reason = entry.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+            let tab = entry.tab.map_or_default(|tab| format!(" tab {tab}"));
+            let reason = entry.reason.as_ref().map_or_default(|reason| format!(": {reason}"));
             let (t, host) = (t.get(time.clone()).unwrap_or(t), entry.host.as_deref().unwrap_or("-"));
             format!("#{seq} {t} {outcome} {session}{tab} {host} {by} {what}{reason}")
         };

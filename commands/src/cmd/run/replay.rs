@@ -220,7 +220,7 @@ impl Args {
                 ));
             }
         }
-        let host = |origin: &Origin| origin.0.split_once("://").map(|(_, host)| host.to_owned()).unwrap_or_default();
+        let host = |origin: &Origin| origin.0.split_once("://").map_or_default(|(_, host)| host.to_owned());
         let moved = [(then.0.clone(), now.0.clone()), (host(then), host(now))];
         for step in steps {
             for each in &mut step.moves {

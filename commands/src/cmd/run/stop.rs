@@ -18,8 +18,7 @@ impl Command for Args {
         let session = cx.session()?;
         cx.daemon.sessions.stop(&session).await?;
         session.window.forget_current_tab().await;
-        let (id, result) =
-            session.run()?.map(|detail| (detail.run.id, detail.run.result.to_string())).unwrap_or_default();
+        let (id, result) = session.run()?.map_or_default(|detail| (detail.run.id, detail.run.result.to_string()));
         let facts = json!({ "session": session.name, "run": id, "result": result, "folder": session.folder });
         Ok(Done::new(format!("stopped run {id}: {result}"), facts))
     }

@@ -67,7 +67,7 @@ impl Args {
         let told = events.iter().filter(|each| each.seq <= at && !matches!(each.event, Event::FrameTaken(_)));
         let told: Vec<_> = told.map(|each| EventLine::new(each, cx.utc_offset())).collect();
 
-        let as_of = self.at.map(|at| format!(", as of #{at}")).unwrap_or_default();
+        let as_of = self.at.map_or_default(|at| format!(", as of #{at}"));
         let mut lines = vec![
             format!("run {}: {}{as_of}", detail.run.id, detail.run.result),
             format!("page {} {}", clip(&url, 200), quoted(&clip(&title, 80))),

@@ -165,7 +165,7 @@ pub fn mentions(sentence: &str) -> Mentions<'_> {
             let (name, path) = (name.as_str(), Citation::split(name.as_str()).0);
             let ending = path.rsplit('/').next().and_then(|file| file.rsplit_once('.')).map(|(_, ending)| ending);
             let has_hump =
-                name.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+                name.as_bytes().array_windows().any(|[a, b]| a.is_ascii_lowercase() && b.is_ascii_uppercase());
             if ending.is_some_and(|ending| ending.starts_with(char::is_alphabetic)) && path.len() > 3
                 || path.ends_with("file") && path.starts_with(char::is_uppercase)
             {

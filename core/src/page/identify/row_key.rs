@@ -130,7 +130,7 @@ pub(super) fn choose(
         let mut column = same_column(*at);
         column.sort();
         let is_title = is_under(NAMING_COLUMNS, *at) || (!control.in_table && control.group() == Some(cell));
-        is_title && column.windows(2).all(|pair| pair[0] != pair[1])
+        is_title && column.array_windows().all(|[above, below]| above != below)
     };
     let is_unique =
         |cell: &String| rivals.iter().all(|rival| places_of(rival, cell, std::slice::from_ref(cell)).is_empty());
