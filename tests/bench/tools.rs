@@ -15,10 +15,11 @@ pub struct Tool {
 impl Tool {
     /// Reverie, then agent-browser.
     pub fn both() -> [Self; 2] {
-        let system = if cfg!(target_os = "macos") { "darwin" } else { "linux" };
+        let (system, libc) = if cfg!(target_os = "macos") { ("darwin", "") } else { ("linux", "-gnu") };
         let processor = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
         // Its npm launcher would add Node's start-up time to every command.
-        let peer = test_app(&format!("peer/node_modules/agent-browser/bin/agent-browser-{system}-{processor}"));
+        let peer =
+            test_app(&format!("peer/node_modules/@agent-browser/cli-{system}-{processor}{libc}/bin/agent-browser"));
         std::fs::set_permissions(&peer, std::fs::Permissions::from_mode(0o755)).unwrap();
         [None, Some(peer)].map(|peer| Self { env: Env::new(), peer })
     }
