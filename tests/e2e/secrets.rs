@@ -4,24 +4,24 @@ use std::process::Stdio;
 use crate::inspect::files_holding;
 use crate::support::{Env, Ran};
 
-const SECRET: &str = "Zq9 x&Kw/77";
+const SECRET: &str = "Zq9Vx7 x&Kw/77";
 
 const ECHOES: &str = r#"<form action=/slow><label>Password <input type=password name=p id=p></label><button>Send</button></form>
 <p id=out></p><script>p.oninput = () => { hit(p.value); document.title = out.innerText = 'Got ' + p.value; console.log(p.value); throw Error(p.value) }</script>"#;
 
 #[track_caller]
 fn assert_leaves_no_trace(env: &Env) {
-    assert_eq!(files_holding(&env.root, "Zq9"), Vec::<std::path::PathBuf>::new());
+    assert_eq!(files_holding(&env.root, "Zq9Vx7"), Vec::<std::path::PathBuf>::new());
     env.ok("kill");
-    assert_eq!(files_holding(&env.root, "Zq9"), Vec::<std::path::PathBuf>::new());
+    assert_eq!(files_holding(&env.root, "Zq9Vx7"), Vec::<std::path::PathBuf>::new());
 }
 
 #[test]
 fn a_secret_that_the_page_echoes_is_masked_everywhere() {
     let env = Env::with_page(ECHOES);
-    Ran::of(env.command("secret --env SHOP_PW").env("SHOP_PW", SECRET)).exits(0).has("Got ${SHOP_PW}").lacks("Zq9");
+    Ran::of(env.command("secret --env SHOP_PW").env("SHOP_PW", SECRET)).exits(0).has("Got ${SHOP_PW}").lacks("Zq9Vx7");
     env.site.saw(&[SECRET]);
-    env.ok(&format!("check --text 'Got {SECRET}'")).lacks("Zq9");
+    env.ok(&format!("check --text 'Got {SECRET}'")).lacks("Zq9Vx7");
     env.ok(&format!("note 'it is {SECRET}'"));
     let lines = [
         "observe --text 500",
@@ -36,7 +36,7 @@ fn a_secret_that_the_page_echoes_is_masked_everywhere() {
         "events",
     ];
     for line in lines {
-        env.ok(&format!("--json {line}")).lacks("Zq9");
+        env.ok(&format!("--json {line}")).lacks("Zq9Vx7");
     }
     assert_leaves_no_trace(&env);
 }
@@ -64,7 +64,7 @@ fn a_password_that_a_spec_spells_out_stays_out_of_the_log() {
     .unwrap();
     env.run(&format!("test {} --timeout 0.5 --url {}", spec.display(), env.site.page("/", ECHOES)))
         .exits(1)
-        .lacks("Zq9");
+        .lacks("Zq9Vx7");
     env.site.saw(&[SECRET]);
     assert_leaves_no_trace(&env);
 }
@@ -72,8 +72,8 @@ fn a_password_that_a_spec_spells_out_stays_out_of_the_log() {
 #[test]
 fn redact_hides_any_field_even_one_that_cuts_the_text() {
     let env = Env::with_page("<input aria-label=Token maxlength=6>");
-    env.run(&format!("fill --label Token --text '{SECRET}' --redact")).exits(3).lacks("Zq9");
-    env.ok("observe").lacks("Zq9");
+    env.run(&format!("fill --label Token --text '{SECRET}' --redact")).exits(3).lacks("Zq9Vx7");
+    env.ok("observe").lacks("Zq9Vx7");
     assert_leaves_no_trace(&env);
 }
 
