@@ -180,16 +180,19 @@ impl Tab<'_> {
     /// With the mouse.
     #[track_caller]
     pub fn click(&self, selector: &str) {
+        self.click_holding(selector, || ());
+    }
+
+    #[track_caller]
+    pub fn click_holding(&self, selector: &str, while_held: impl FnOnce()) {
         self.until(&format!("document.querySelector({selector:?})"));
         let at = self.eval(&format!("document.querySelector({selector:?}).getBoundingClientRect().toJSON()"));
         let [x, y] = [("x", "width"), ("y", "height")]
             .map(|(start, size)| at[start].as_f64().unwrap() + at[size].as_f64().unwrap() / 2.0);
-        for kind in ["mousePressed", "mouseReleased"] {
-            self.call(
-                "Input.dispatchMouseEvent",
-                json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 }),
-            );
-        }
+        let mouse = |kind| json!({ "type": kind, "x": x, "y": y, "button": "left", "clickCount": 1 });
+        self.call("Input.dispatchMouseEvent", mouse("mousePressed"));
+        while_held();
+        self.call("Input.dispatchMouseEvent", mouse("mouseReleased"));
     }
 
     pub fn crash(&self) {

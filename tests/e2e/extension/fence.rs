@@ -266,6 +266,12 @@ fn the_persons_own_browsing_is_never_blocked() {
         format!("{WAYS_OUT}<button>Idle</button><button id=fetcher onclick=fetch('{{b}}/fetched')>Fetch</button>");
     let (hosts, person) = among_hosts(&[("/", &page)], &RULES);
     let (other, driven) = (person.open(&hosts.fill("{a}/other")), person.open(&hosts.fill("{a}/?driven")));
+    // Chrome drops the rules a few milliseconds into a press. No hand lets go that soon, but a test would.
+    let worker = person.worker();
+    let lifted = || {
+        let rules = || worker.eval("chrome.declarativeNetRequest.getSessionRules().then(rules => rules.length)");
+        eventually("the fence to be lifted", || rules() == 0);
+    };
     // Each is done just after the agent has acted, in the tab that it is driving or beside it.
     let deeds: [(&dyn Fn(), &str); 6] = [
         (&|| other.go(&hosts.fill("{b}/beside")), "GET /beside"),
@@ -275,7 +281,7 @@ fn the_persons_own_browsing_is_never_blocked() {
         ),
         (&|| driven.go(&hosts.fill("{b}/typed")), "GET /typed"),
         (&|| driven.click("#link"), "GET /"),
-        (&|| driven.click("#fetcher"), "GET /fetched"),
+        (&|| driven.click_holding("#fetcher", lifted), "GET /fetched"),
         (&|| driven.click("#tab"), "GET /"),
     ];
     for (deed, request) in deeds {
