@@ -185,8 +185,8 @@ fn a_long_poll_is_not_waited_for() {
 #[test]
 fn a_password_is_in_no_output_or_file() {
     let pages = Pages::new();
-    pages.ok(&format!("fill {} --text Zq9Vx7-hunter", pages.open("password").ref_of(&["Password"]))).lacks("Zq9Vx7");
-    pages.ok("observe").has("password filled").lacks("Zq9Vx7");
+    pages.ok(&format!("fill {} --text Zq9Vx7-hunter", pages.open("password").ref_of(&["Password"]))).lacks("Zq9");
+    pages.ok("observe").has("password filled").lacks("Zq9");
     assert!(crate::inspect::files_holding(&pages.root, "Zq9Vx7").is_empty());
 }
 

@@ -19,9 +19,9 @@ fn assert_leaves_no_trace(env: &Env) {
 #[test]
 fn a_secret_that_the_page_echoes_is_masked_everywhere() {
     let env = Env::with_page(ECHOES);
-    Ran::of(env.command("secret --env SHOP_PW").env("SHOP_PW", SECRET)).exits(0).has("Got ${SHOP_PW}").lacks("Zq9Vx7");
+    Ran::of(env.command("secret --env SHOP_PW").env("SHOP_PW", SECRET)).exits(0).has("Got ${SHOP_PW}").lacks("Zq9");
     env.site.saw(&[SECRET]);
-    env.ok(&format!("check --text 'Got {SECRET}'")).lacks("Zq9Vx7");
+    env.ok(&format!("check --text 'Got {SECRET}'")).lacks("Zq9");
     env.ok(&format!("note 'it is {SECRET}'"));
     let lines = [
         "observe --text 500",
@@ -36,7 +36,7 @@ fn a_secret_that_the_page_echoes_is_masked_everywhere() {
         "events",
     ];
     for line in lines {
-        env.ok(&format!("--json {line}")).lacks("Zq9Vx7");
+        env.ok(&format!("--json {line}")).lacks("Zq9");
     }
     assert_leaves_no_trace(&env);
 }
@@ -64,16 +64,16 @@ fn a_password_that_a_spec_spells_out_stays_out_of_the_log() {
     .unwrap();
     env.run(&format!("test {} --timeout 0.5 --url {}", spec.display(), env.site.page("/", ECHOES)))
         .exits(1)
-        .lacks("Zq9Vx7");
+        .lacks("Zq9");
     env.site.saw(&[SECRET]);
     assert_leaves_no_trace(&env);
 }
 
 #[test]
 fn redact_hides_any_field_even_one_that_cuts_the_text() {
-    let env = Env::with_page("<input aria-label=Token maxlength=6>");
-    env.run(&format!("fill --label Token --text '{SECRET}' --redact")).exits(3).lacks("Zq9Vx7");
-    env.ok("observe").lacks("Zq9Vx7");
+    let env = Env::with_page("<input aria-label=Token maxlength=9>");
+    env.run(&format!("fill --label Token --text '{SECRET}' --redact")).exits(3).lacks("Zq9");
+    env.ok("observe").lacks("Zq9");
     assert_leaves_no_trace(&env);
 }
 

@@ -66,17 +66,14 @@ fn only_a_file_of_the_working_tree_can_be_cited() {
 fn secrets_are_removed_before_the_append_and_hashes_are_not() {
     const KEPT: &str = "9d905d543f1e2a7c8b6d4e3f2a1b0c9d8e7f6a5b and 123e4567-e89b-12d3-a456-426614174000";
     let env = repo();
-    let (token, key) = (
-        format!("ghp_Zq9Vx7{}", "a1".repeat(17)),
-        format!("-----BEGIN RSA PRIVATE KEY-----\n{}", "Zq9Vx7x\n".repeat(900)),
-    );
-    let id = env.capture(&format!(
-        "'See {KEPT}. Use postgres://app:Zq9Vx7secret@db, DB_PASSWORD=Zq9Vx7pass, {token} or {key}'"
-    ));
-    env.ok(&format!("revise {id} 'Now api_key: Zq9Vx7abcdef' --file money.py"));
+    let (token, key) =
+        (format!("ghp_Zq9{}", "a1".repeat(17)), format!("-----BEGIN RSA PRIVATE KEY-----\n{}", "Zq9x\n".repeat(900)));
+    let id =
+        env.capture(&format!("'See {KEPT}. Use postgres://app:Zq9secret@db, DB_PASSWORD=Zq9pass, {token} or {key}'"));
+    env.ok(&format!("revise {id} 'Now api_key: Zq9abcdef' --file money.py"));
     env.ok(&format!("review --edit '{}=Then {token}'", env.capture("Plain")));
     env.ok("recall").has(KEPT).has("app:[redacted]@db").has("DB_PASSWORD=[redacted]");
-    assert!(files_holding(&env.root, "Zq9Vx7").is_empty());
+    assert!(files_holding(&env.root, "Zq9").is_empty());
 }
 
 #[test]

@@ -22,7 +22,7 @@ insert into ecus values
 create table review_decisions (candidate_id, decision, channel, decided_at);
 insert into review_decisions values ('e1', 'accept', 'tui', '2026-10-27'), ('e2', 'accept', 'agent', '2026-10-27');
 create table session_ecus (id, session_id, cognition, created_at, document, review_status);
-insert into session_ecus values ('c1', 's1', 'Log in with password=Zq9Vx7secret', '2026-10-26T09:36:00+00:00', '{}', 'expired');
+insert into session_ecus values ('c1', 's1', 'Log in with password=Zq9secret', '2026-10-26T09:36:00+00:00', '{}', 'expired');
 create table items (id, repo_key, text, anchor_json, status, created_at);
 insert into items values ('i1', '/home/dev/shop/.git', 'Taken automatically', '{}', 'active', '2026-10-26T09:37:00+00:00');
 create table something_newer (x);
@@ -49,5 +49,5 @@ fn what_no_person_accepted_arrives_as_a_candidate() {
     env.git("checkout -b other");
     assert_eq!(env.recalled(""), ["A principle", "By a person"]);
     env.ok("recall person").has("[accepted, decision] By a person (money.py) (gone.py) STALE: gone.py is gone");
-    assert!(files_holding(&env.home(), "Zq9Vx7").is_empty());
+    assert!(files_holding(&env.home(), "Zq9").is_empty());
 }

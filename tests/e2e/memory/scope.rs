@@ -67,10 +67,10 @@ fn repos_that_share_only_a_name_or_a_template_are_two() {
         assert_eq!(env.recalled_in(folder), ["Everywhere"]);
     }
     env.git("clone . ../by-https");
-    env.git("-C ../by-https remote set-url origin https://user:Zq9Vx7secret@example.test/team/shop");
+    env.git("-C ../by-https remote set-url origin https://user:Zq9secret@example.test/team/shop");
     assert_eq!(env.recalled_in("../by-https"), ["Everywhere", "Local"]);
     env.ok("repos").has("project [enabled] 2 accepted, 0 to review").has("example.test/team/shop");
-    assert!(crate::inspect::files_holding(&env.home(), "Zq9Vx7").is_empty());
+    assert!(crate::inspect::files_holding(&env.home(), "Zq9").is_empty());
 }
 
 #[test]
