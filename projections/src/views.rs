@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use reverie_core::event::Recorded;
 use reverie_store::Reader;
@@ -18,6 +19,7 @@ const SEAL: &str = "sealed";
 const APPLIED: &str = "applied";
 const EVENTS_PER_BATCH: u64 = 1024;
 const CACHE_BYTES: u64 = 4 << 20;
+const RELEASED_WITHIN: Duration = Duration::from_secs(2);
 
 pub struct Views {
     pub(crate) table: Table,
@@ -63,6 +65,7 @@ impl Views {
         table.store()?;
         table.db.flush()?;
         drop(table);
+        await_release(&folder)?;
         Ok(fs::write(folder.join(SEAL), checksum(&folder)?)?)
     }
 
@@ -100,6 +103,16 @@ impl Views {
         }
         self.table.store()
     }
+}
+
+/// Sled's threads can outlive its handle. Until they end, they may change its file and they hold its lock.
+fn await_release(folder: &Path) -> io::Result<()> {
+    let (file, began) = (fs::File::open(folder.join("db"))?, Instant::now());
+    while file.try_lock().is_err() && began.elapsed() < RELEASED_WITHIN {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    // Closing alone would leave the lock with a child that was being started just now.
+    file.unlock()
 }
 
 fn checksum(folder: &Path) -> io::Result<String> {
