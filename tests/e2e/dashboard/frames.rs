@@ -17,10 +17,12 @@ const BUTTON: &str =
 pub const COLOURS: &str = "(async () => {
     const [image, mark] = ['.view img', '.view .target'].map((part) => document.querySelector(part));
     if (!image) return null;
-    await image.decode();
-    const { naturalWidth: width, naturalHeight: height } = image;
+    // The next frame of a live picture would abort its decoding.
+    const still = image.matches('.live') ? image.cloneNode() : image;
+    await still.decode();
+    const { naturalWidth: width, naturalHeight: height } = still;
     const canvas = new OffscreenCanvas(width, height).getContext('2d');
-    canvas.drawImage(image, 0, 0);
+    canvas.drawImage(still, 0, 0);
     const at = (x, y) => [...canvas.getImageData(x * width, y * height, 1, 1).data].slice(0, 3).map((c) => +(c > 127)).join('');
     const [box, whole] = [mark, image].map((each) => each?.getBoundingClientRect());
     const middle = box && at((box.x + box.width / 2 - whole.x) / whole.width, (box.y + box.height / 2 - whole.y) / whole.height);
